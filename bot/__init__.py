@@ -1,0 +1,1 @@
+"""The ways in: Discord, the command line and the web page."""

@@ -1,0 +1,1 @@
+"""The ear, lyricists, rankers, prosody, songs and covers."""

@@ -1,0 +1,38 @@
+"""Grades a line from the lyricist's own states, so that judging costs no second model."""
+
+import torch
+from torch import Tensor, nn
+
+# Lines are scored from 0 to 5. Halved and rounded down, that is the rubric's grade.
+TOP_SCORE = 5
+SOUND_SCORE = 2
+KEEPER_SCORE = 4
+
+
+class Judge(nn.Module):
+    def __init__(self, width: int, hidden: int = 256) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.LayerNorm(4 * width, elementwise_affine=False),
+            nn.Dropout(0.1),
+            nn.Linear(4 * width, hidden),
+            nn.GELU(),
+            nn.Linear(hidden, 2 * TOP_SCORE),
+        )
+
+    def forward(self, latest: Tensor, mean: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits that the score reaches 1 to 5: if the line ends here, and if it goes on.
+
+        Takes the states at the line's latest token and their mean over the line so far.
+        """
+        finished, promised = self.layers(torch.cat([latest, mean], -1)).chunk(2, -1)
+        return finished, promised
+
+
+def join_states(last: Tensor, middle: Tensor) -> Tensor:
+    return torch.cat([last / last.square().mean(-1, keepdim=True).sqrt(), middle], -1)
+
+
+def expected_score(logits: Tensor) -> Tensor:
+    """The expected score, scaled to run from 0 to 1."""
+    return logits.sigmoid().mean(-1)

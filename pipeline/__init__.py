@@ -1,0 +1,1 @@
+"""From audio to stored lines: mixing, the jam loop, workers, the store and exports."""

@@ -1,0 +1,1 @@
+"""The corpus, training, evaluation and benchmarks."""
