@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from jamline.models.genres import Genre
 from jamline.models.lyricist.prompts import Hints
 from jamline.models.moods import Mood
+from jamline.models.steering import Steering
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,7 @@ class Order:
 @dataclass(frozen=True, slots=True)
 class Brief:
     orders: tuple[Order, ...]
+    steering: Steering
     seed: int
     samples: NDArray[np.float32] | None = None  # the clip: mono, at EAR_RATE
 

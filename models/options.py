@@ -29,4 +29,5 @@ class ModelOptions(EnvSettings):
     chat_url: str | None = None
     chat_model: str = ""
     chat_key: SecretStr | None = None
+    chat_seconds: float = 5  # then the local lyricist takes over
     device: Literal["auto", "cpu", "cuda"] = "auto"

@@ -1,0 +1,45 @@
+"""The default engine, and the light one: the same network, giving up on more lines sooner."""
+
+from collections.abc import Sequence
+
+from jamline.models.device import choose_device
+from jamline.models.engines import Brief, Draft
+from jamline.models.genres import Genre
+from jamline.models.hub import LYRICIST_BASE, WEIGHTS, base_model
+from jamline.models.lyricist.network import Network
+from jamline.models.lyricist.prompts import Hints, heading
+from jamline.models.lyricist.sampling import Sampler, Sampling
+from jamline.models.moods import Mood
+from jamline.models.shelf import Shelf
+
+ADAPTER = WEIGHTS / "lyricist.safetensors"
+
+
+def _load_sampler(shelf: Shelf) -> Sampler:
+    base = base_model(LYRICIST_BASE, shelf.options.models_dir)
+    return Sampler(Network(base, ADAPTER, choose_device(shelf.options)))
+
+
+class DefaultLyricist:
+    sampling = Sampling()
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._sampler = shelf.get(_load_sampler)
+
+    def write(self, brief: Brief) -> list[Draft]:
+        prompts = {
+            heading(order.mood, order.genre) + str(order.hints): order.count
+            for order in brief.orders
+        }
+        hints = [order.hints for order in brief.orders]
+        wanted = [word for hint in hints for word in (hint.word, hint.ending) if word]
+        samples = self._sampler.sample(prompts, self.sampling, brief.seed, wanted)
+        return [Draft(sample.text, sample.quality) for sample in samples]
+
+    def judge(self, texts: Sequence[str], mood: Mood, genre: Genre) -> list[float]:
+        """The quality of lines that another engine wrote."""
+        return self._sampler.judge(heading(mood, genre) + str(Hints()), texts)
+
+
+class LightLyricist(DefaultLyricist):
+    sampling = Sampling(survivors={2: 0.4, 4: 0.2, 7: 0.1})

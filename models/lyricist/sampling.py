@@ -1,0 +1,177 @@
+"""Samples many lines at once, as a tree: lines that begin alike share that work."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+
+from jamline.models.lyricist.judge import expected_score, join_states
+from jamline.models.lyricist.network import Network
+
+
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    temperature: float = 0.8
+    top_k: int = 50
+    longest: int = 18  # tokens; a line that runs past this is left unfinished
+    # After so many tokens, only this share of the lines started go on: the most promising.
+    survivors: Mapping[int, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    prompt: int  # its place among the prompts
+    text: str
+    quality: float
+    surprise: float  # mean negative log-probability of its tokens
+
+
+@dataclass(frozen=True, slots=True)
+class _Branch:
+    prompt: int
+    lines: int  # how many of the lines started have come this way
+    tokens: tuple[int, ...] = ()
+    surprise: float = 0.0
+
+
+class Sampler:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._storage = torch.empty(0, device=network.device)
+
+    @torch.inference_mode()
+    def sample(
+        self,
+        prompts: Mapping[str, int],
+        sampling: Sampling,
+        seed: int,
+        wanted: Sequence[str] = (),
+    ) -> list[Sample]:
+        """Starts so many lines after each prompt. `wanted` words may be outside the vocabulary."""
+        network, device = self._network, self._network.device
+        generator = torch.Generator(device).manual_seed(seed)
+        spellings = "".join(f" {word} {word.capitalize()}" for word in wanted)
+        vocabulary = network.vocabulary_with(network.encode(spellings))
+        started = sum(prompts.values())
+        encoded = [network.encode(prompt) for prompt in prompts]
+        seen = max(map(len, encoded))
+        cache = self._cache(started, seen + sampling.longest)
+        last, padding = self._read_prompts(encoded, cache)
+
+        branches = [_Branch(index, count) for index, count in enumerate(prompts.values())]
+        totals = torch.zeros(len(branches), 2 * last.shape[-1], device=device)
+        finished = promised = torch.zeros(len(branches))
+        samples: list[Sample] = []
+        for length in range(sampling.longest + 1):
+            logits = network.logits(last, vocabulary)
+            hopeless = _least_promising(promised, sampling.survivors.get(length, 1.0) * started)
+            children: list[tuple[int, _Branch]] = []
+            for row, draws in enumerate(_draw(logits, vocabulary, branches, sampling, generator)):
+                branch = branches[row]
+                for (token, cost), lines in draws.items():
+                    surprise = branch.surprise + cost
+                    if token == network.line_end and length:
+                        text, quality = network.decode(branch.tokens), float(finished[row])
+                        samples.append(Sample(branch.prompt, text, quality, surprise / (length + 1)))
+                    elif token != network.line_end and row not in hopeless:
+                        child = _Branch(branch.prompt, lines, (*branch.tokens, token), surprise)
+                        children.append((row, child))
+            if not children or length == sampling.longest:
+                break
+            parents, branches = _seat(children, cache[..., :seen, :])
+            seen += 1
+            padding = padding[parents]
+            tokens = torch.tensor([branch.tokens[-1:] for branch in branches], device=device)
+            visible = torch.arange(seen, device=device) >= padding[:, None, None]
+            last, middle = network.llama(
+                tokens, seen - 1 - padding[:, None], visible, cache[:, :, : len(parents), :, :seen]
+            )
+            last, states = last[:, 0], join_states(last, middle)[:, 0]
+            totals = totals[parents] + states
+            finished, promised = map(expected_score, network.judge(states, totals / (length + 1)))
+        return samples
+
+    @torch.inference_mode()
+    def judge(self, prompt: str, texts: Sequence[str]) -> list[float]:
+        """The quality of lines written elsewhere, from 0 to 1."""
+        network = self._network
+        opening = network.encode(prompt)
+        encoded = [network.encode(text) for text in texts]
+        qualities = [0.0] * len(texts)
+        for length in set(map(len, encoded)) - {0}:  # rows of one length need no padding
+            rows = [row for row, tokens in enumerate(encoded) if len(tokens) == length]
+            cache = self._cache(len(rows), len(opening) + length)
+            self._read_prompts([opening], cache)
+            cache[:, :, 1:] = cache[:, :, :1]
+            places = torch.arange(len(opening) + length, device=network.device)
+            positions = places[None, len(opening) :]
+            tokens = torch.tensor([encoded[row] for row in rows], device=network.device)
+            visible = places <= positions[..., None]
+            states = join_states(*network.llama(tokens, positions, visible, cache))
+            scores = expected_score(network.judge(states[:, -1], states.mean(1))[0])
+            for row, score in zip(rows, scores.tolist(), strict=True):
+                qualities[row] = score
+        return qualities
+
+    def _cache(self, rows: int, length: int) -> Tensor:
+        """Reuses one block of memory: fresh pages cost more than the attention over them."""
+        shape = self._network.llama.shape
+        size = torch.Size((shape.layers, 2, rows, shape.kv_heads, length, shape.head_width))
+        if len(self._storage) < size.numel():
+            self._storage = self._storage.new_empty(size.numel())
+        return self._storage[: size.numel()].view(size)
+
+    def _read_prompts(self, encoded: list[list[int]], cache: Tensor) -> tuple[Tensor, Tensor]:
+        """Each prompt's last state, and how far it was padded on the left."""
+        device = self._network.device
+        seen = max(map(len, encoded))
+        padding = torch.tensor([seen - len(tokens) for tokens in encoded], device=device)
+        tokens = torch.tensor([[0] * (seen - len(row)) + row for row in encoded], device=device)
+        places = torch.arange(seen, device=device)
+        visible = (places >= padding[:, None, None]) & (places <= places[:, None])
+        own = cache[:, :, : len(encoded), :, :seen]
+        last, _ = self._network.llama(tokens, places - padding[:, None], visible, own)
+        return last[:, -1], padding
+
+
+def _least_promising(promised: Tensor, survivors: float) -> set[int]:
+    return set(promised.argsort(descending=True)[max(1, round(survivors)) :].tolist())
+
+
+def _draw(
+    logits: Tensor,
+    vocabulary: Tensor,
+    branches: Sequence[_Branch],
+    sampling: Sampling,
+    generator: torch.Generator,
+) -> list[Counter[tuple[int, float]]]:
+    """For each branch, how many of its lines drew each token, with that token's surprise."""
+    best, places = logits.topk(sampling.top_k)
+    most = max(branch.lines for branch in branches)
+    drawn = (best / sampling.temperature).softmax(-1).multinomial(most, True, generator=generator)
+    tokens = vocabulary[places.gather(1, drawn)].tolist()
+    costs = (logits.logsumexp(-1, keepdim=True) - best.gather(1, drawn)).tolist()
+    return [
+        Counter(zip(tokens[row][: branch.lines], costs[row], strict=False))
+        for row, branch in enumerate(branches)
+    ]
+
+
+def _seat(children: list[tuple[int, _Branch]], cache: Tensor) -> tuple[list[int], list[_Branch]]:
+    """Gives each child a row of the cache: its parent's if it can, since moving one is dear."""
+    seats: dict[int, tuple[int, _Branch]] = {}
+    standing = []
+    for parent, child in children:
+        if parent < len(children) and parent not in seats:
+            seats[parent] = parent, child
+        else:
+            standing.append((parent, child))
+    # A free row has no child of its own, so nothing that is still needed is overwritten.
+    free = [row for row in range(len(children)) if row not in seats]
+    for row, (parent, child) in zip(free, standing, strict=True):
+        cache[:, :, row] = cache[:, :, parent]
+        seats[row] = parent, child
+    ordered = [seats[row] for row in range(len(children))]
+    return [parent for parent, _ in ordered], [child for _, child in ordered]

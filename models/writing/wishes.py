@@ -1,0 +1,32 @@
+"""The checks that a line must pass to be shown: what the band asked for is enforced here."""
+
+import re
+
+from jamline.models import prosody
+from jamline.models.content import is_allowed
+from jamline.models.steering import Steering
+
+_LYRIC = re.compile(r"[^\W_](?:[^\W_]|[ ,.'?!:;-])*|'\w(?:[^\W_]|[ ,.'?!:;-])*")
+_LONGEST = 120
+
+
+def tidy(text: str) -> str | None:
+    """A line in the corpus's style, or None if this is no lyric line."""
+    text = " ".join(text.replace("’", "'").split()).strip('"“” ').rstrip(".,;: ")
+    if len(text) > _LONGEST or not _LYRIC.fullmatch(text) or not prosody.words(text):
+        return None
+    return text[0].upper() + text[1:]
+
+
+def meets(text: str, steering: Steering, bpm: float | None) -> bool:
+    if not is_allowed(text, swearing=steering.swearing):
+        return False
+    if not {*map(prosody.stem, steering.avoid)}.isdisjoint(map(prosody.stem, prosody.words(text))):
+        return False
+    if steering.rhyme and not prosody.rhymes(text, steering.rhyme):
+        return False
+    if steering.stress:
+        return prosody.is_known(text) and prosody.scans(text, steering.stress)
+    if steering.syllables:
+        return prosody.is_known(text) and prosody.syllables(text) == steering.syllables
+    return prosody.syllables(text) in prosody.singable_lengths(bpm)
