@@ -1,0 +1,32 @@
+"""The host's settings, from the environment or a .env file."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, field_validator
+
+from jamline.models.options import EnvSettings
+
+
+class Settings(EnvSettings):
+    """Addresses are secrets too, since they may hold a password."""
+
+    discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
+    data_dir: Path = Field(default_factory=lambda: user_data_path("jamline", appauthor=False))
+    database_url: SecretStr | None = None  # None: an SQLite file in the data folder
+    nats_url: SecretStr | None = None  # None: a worker in a child process
+    threads: int | None = Field(None, ge=1)  # None: chosen from the number of cores
+    low_memory: bool = False
+    metrics_port: int | None = Field(None, ge=1, le=65535)  # None: no health or metrics pages
+    metrics_host: str = "127.0.0.1"
+
+    @field_validator("data_dir")
+    @classmethod
+    def _from_home(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()  # no shell expands the ~ in a .env file
+
+    @property
+    def database(self) -> str:
+        if self.database_url is None:
+            return f"sqlite:///{self.data_dir / 'jamline.db'}"
+        return self.database_url.get_secret_value()
