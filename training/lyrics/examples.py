@@ -4,19 +4,37 @@ import random
 
 from jamline.models import prosody
 from jamline.models.lyricist.prompts import Hints, heading
-from jamline.training.corpus import CorpusLine
+from jamline.training.corpus import CorpusLine, GradedLine
 from jamline.training.lyrics.packing import Example
 
+# How much a graded line is imitated, by its score. The rest only teach the judge.
+_IMITATION = {4: 0.7, 5: 1.0}
 
-def hints_for(text: str, rng: random.Random) -> Hints:
+
+def hints_for(text: str, rng: random.Random, share: float = 1) -> Hints:
     """Some true facts about a line, so that the model learns to follow them as wishes."""
     subjects = prosody.content_words(text)
     return Hints(
-        word=rng.choice(subjects) if subjects and rng.random() < 0.25 else None,
-        ending=prosody.words(text)[-1] if rng.random() < 0.15 else None,
-        syllables=prosody.syllables(text) if rng.random() < 0.25 else None,
+        word=rng.choice(subjects) if subjects and rng.random() < 0.25 * share else None,
+        ending=prosody.words(text)[-1] if rng.random() < 0.15 * share else None,
+        syllables=prosody.syllables(text) if rng.random() < 0.25 * share else None,
     )
 
 
-def imitation(line: CorpusLine, rng: random.Random) -> Example:
-    return Example(heading(line.mood, line.genre), str(hints_for(line.text, rng)), line.text)
+def imitation(line: CorpusLine, rng: random.Random, share: float = 1) -> Example:
+    hints = hints_for(line.text, rng, share)
+    return Example(heading(line.mood, line.genre), str(hints), line.text)
+
+
+def is_imitated(line: GradedLine) -> bool:
+    return line.scores[0] in _IMITATION
+
+
+def judgement(line: GradedLine, rng: random.Random) -> Example:
+    return Example(
+        heading(line.mood, line.genre),
+        str(hints_for(line.text, rng, share=0.3)),
+        line.text,
+        _IMITATION.get(line.scores[0], 0.0),
+        line.scores,
+    )

@@ -1,0 +1,59 @@
+"""The stages that make the shipped lyricist, in order."""
+
+import logging
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from jamline.training.corpus import CorpusLine, corpus_lines, graded_lines
+from jamline.training.lyrics.examples import imitation, judgement
+from jamline.training.lyrics.packing import Example, pack
+from jamline.training.lyrics.tuning import Schedule, Tuner
+
+log = logging.getLogger(__name__)
+
+_ROWS, _ROW_LENGTH = 8, 64
+_HELD_OUT = 60  # one corpus line in so many is kept for measuring perplexity
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    corpus: slice  # of the corpus file's lines
+    writers: tuple[str, ...]  # whose graded lines it learns from
+    schedule: Schedule
+
+
+STAGES = (
+    Stage(slice(0, 13_824), (), Schedule(7e-4, 0.6)),
+    Stage(slice(13_824, 28_000), (), Schedule(5e-4, 0.8)),
+    Stage(slice(28_000, None), ("360M", "round-1"), Schedule(4.5e-4, 0.3)),
+)
+
+
+def held_out() -> list[CorpusLine]:
+    return corpus_lines()[::_HELD_OUT]
+
+
+def _examples(stage: Stage, rng: random.Random) -> list[Example]:
+    kept_back = set(held_out())
+    lines = [line for line in corpus_lines()[stage.corpus] if line not in kept_back]
+    graded = [line for line in graded_lines() if line.writer in stage.writers]
+    return [imitation(line, rng) for line in lines] + [judgement(line, rng) for line in graded]
+
+
+def train_stages(base: Path, folder: Path, stages: int = len(STAGES)) -> Path:
+    """Runs the stages that `folder` does not hold yet, and returns the last one's adapter."""
+    adapters = [folder / f"stage-{number}.safetensors" for number in range(1, stages + 1)]
+    for index, (stage, adapter) in enumerate(zip(STAGES, adapters, strict=False)):
+        if adapter.exists():
+            continue
+        log.info("Stage %d of %d", index + 1, stages)
+        rng = random.Random(index)
+        tuner = Tuner(base, adapters[index - 1] if index else None)
+        batches = pack(_examples(stage, rng), tuner.tokenizer, rng, _ROWS, _ROW_LENGTH)
+        tuner.fit(batches, stage.schedule, adapter.with_suffix(".checkpoint"))
+        tuner.save(adapter)
+        unseen = [imitation(line, rng, share=0) for line in held_out()]
+        batches = pack(unseen, tuner.tokenizer, rng, _ROWS, _ROW_LENGTH)
+        log.info("Perplexity on held-out corpus lines: %.1f", tuner.perplexity(batches))
+    return adapters[-1]

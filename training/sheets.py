@@ -1,0 +1,71 @@
+"""Blind sheets: a shuffled CSV for a grader, and a key that the grader does not see."""
+
+import csv
+import json
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from scipy.stats import binomtest
+
+from jamline.models.errors import UserError
+
+_ROW = re.compile(r'\W*(\d+)"?\s*[,;\t:](?:.*[,;\t])?[\s"]*([^,;\t"]*?)[\s"]*')
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    question: str  # all that the grader sees
+    choices: tuple[str, ...]
+    key: dict[str, str]  # what is hidden: its group, the right answer and so on
+
+
+def write_sheet(folder: Path, name: str, task: str, items: Sequence[Item], seed: int = 0) -> Path:
+    """Writes NAME.csv, whose last column the grader fills in, and keys/NAME.json."""
+    items = random.Random(seed).sample(items, len(items))
+    (folder / "keys").mkdir(parents=True, exist_ok=True)
+    key = json.dumps([asdict(item) for item in items])
+    (folder / "keys" / f"{name}.json").write_text(key, "utf-8")
+    path = folder / f"{name}.csv"
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        sheet = csv.writer(file)
+        sheet.writerow(["number", task, "answer"])
+        for number, item in enumerate(items, 1):
+            question = " / ".join(item.question.splitlines())
+            # A spreadsheet would run a cell that starts like a formula.
+            sheet.writerow([number, re.sub(r"^(?=\s*[=+@-])", "'", question), ""])
+    return path
+
+
+def read_answers(folder: Path, name: str) -> list[tuple[Item, str]]:
+    """Each item with its answer: the last cell of the row of NAME.csv that has its number."""
+    path = folder / f"{name}.csv"
+    try:
+        saved = json.loads((folder / "keys" / f"{name}.json").read_text("utf-8"))
+        # Only numbers and answers are read, and those are ASCII in any spreadsheet's encoding.
+        rows = path.read_text("ascii", "ignore").replace("\0", "").splitlines()
+    except FileNotFoundError as error:
+        raise UserError(f"{error.filename} is missing: write the sheets first.") from None
+    given = {
+        int(row[1]): row[2].casefold().removesuffix(".0")
+        for row in (_ROW.fullmatch(row.rstrip(",;\t ")) for row in rows)
+        if row
+    }
+    answered = []
+    for number, fields in enumerate(saved, 1):
+        item = Item(fields["question"], tuple(fields["choices"]), fields["key"])
+        choices = {choice.casefold(): choice for choice in item.choices}
+        if given.get(number) not in choices:
+            raise UserError(
+                f"In {path}, number {number} needs one of {', '.join(item.choices)} as its answer."
+            )
+        answered.append((item, choices[given[number]]))
+    return answered
+
+
+def share(hits: Sequence[bool]) -> str:
+    """Such as "62% (57 to 67) of 300", with a 95% interval."""
+    low, high = binomtest(sum(hits), len(hits)).proportion_ci(method="wilson")
+    return f"{sum(hits) / len(hits):.1%} ({100 * low:.0f} to {100 * high:.0f}) of {len(hits)}"
