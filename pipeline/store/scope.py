@@ -1,0 +1,61 @@
+"""Who is looking. Every look-up takes a scope, and none has a default."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import sqlalchemy as sa
+
+from jamline.pipeline.store import tables as t
+from jamline.pipeline.store.records import LOCAL_SERVER
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Build one with a named constructor."""
+
+    server_id: int | None
+    channels: frozenset[int] | None
+
+    @classmethod
+    def member(cls, server_id: int, channels: Iterable[int]) -> Self:
+        """Sees a session only if both its voice channel and its posting channel are listed."""
+        return cls(server_id, frozenset(channels))
+
+    @classmethod
+    def whole_server(cls, server_id: int) -> Self:
+        """For the bot's own work and for administrators: private channels included."""
+        return cls(server_id, None)
+
+    @classmethod
+    def local(cls) -> Self:
+        """Sessions made on the command line or the web page."""
+        return cls(LOCAL_SERVER, None)
+
+    @classmethod
+    def host(cls) -> Self:
+        """Everything: only for the command line, whose user holds the database anyway."""
+        return cls(None, None)
+
+    def sees_session(self) -> sa.ColumnElement[bool]:
+        row = t.sessions.c
+        return self._sees(row.server_id, row.voice_channel_id, row.channel_id)
+
+    def sees_line(self) -> sa.ColumnElement[bool]:
+        return t.lines.c.session_id.in_(self._sessions())
+
+    def sees_draft(self) -> sa.ColumnElement[bool]:
+        row = t.drafts.c
+        of_seen_session = row.session_id.is_(None) | row.session_id.in_(self._sessions())
+        return self._sees(row.server_id, row.channel_id) & of_seen_session
+
+    def _sessions(self) -> sa.Select[int]:
+        return sa.select(t.sessions.c.id).where(self.sees_session())
+
+    def _sees(
+        self, server: sa.ColumnElement[int], *channels: sa.ColumnElement[int]
+    ) -> sa.ColumnElement[bool]:
+        terms = [sa.true() if self.server_id is None else server == self.server_id]
+        if self.channels is not None:
+            terms += [channel.is_(None) | channel.in_(self.channels) for channel in channels]
+        return sa.and_(*terms)
