@@ -16,7 +16,9 @@ class Settings(EnvSettings):
     database_url: SecretStr | None = None  # None: an SQLite file in the data folder
     nats_url: SecretStr | None = None  # None: a worker in a child process
     threads: int | None = Field(None, ge=1)  # None: chosen from the number of cores
-    low_memory: bool = False
+    low_priority: bool = True  # the models yield to other programs, such as a DAW
+    low_memory: bool = False  # one worker process at a time
+    hang_seconds: float = Field(60, gt=0)  # a worker that takes longer over a clip is replaced
     metrics_port: int | None = Field(None, ge=1, le=65535)  # None: no health or metrics pages
     metrics_host: str = "127.0.0.1"
 

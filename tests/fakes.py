@@ -73,3 +73,10 @@ class FakeWorker:
         shown = candidates[: task.show]
         memory = task.line_memory.after_showing(*(line.text for line in shown))
         return Written(candidates=candidates, shown=shown, note=self.note, memory=memory)
+
+
+async def until(condition, seconds=60):
+    """Waits for something that gives no signal of its own."""
+    async with asyncio.timeout(seconds):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.02)

@@ -1,0 +1,1 @@
+"""Where tasks are performed: in child processes here, or on other machines through NATS."""

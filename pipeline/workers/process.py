@@ -1,0 +1,102 @@
+"""One child process, started when it is needed and replaced when it crashes or hangs."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from jamline.models.errors import UserError
+from jamline.pipeline import metrics
+from jamline.pipeline.tasks import Result, Task
+from jamline.pipeline.workers import wire
+from jamline.pipeline.workers.child import LENGTH
+from jamline.pipeline.workers.warming import WarmUp
+
+_ATTEMPTS = 2  # a worker keeps nothing between tasks, so a new one can repeat the last
+_LOADING_FACTOR = 5  # loading the models again may take this much longer than a task
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    module: str
+    environment: Mapping[str, str]
+    niceness: int
+    hang_s: float
+    warm_up: WarmUp | None = None
+
+
+class ChildProcess:
+    """Takes one caller at a time."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._process: asyncio.subprocess.Process | None = None
+        self._downloaded = False
+
+    @property
+    def pid(self) -> int | None:
+        alive = self._process is not None and self._process.returncode is None
+        return self._process.pid if self._process and alive else None
+
+    async def perform(self, task: Task[Result]) -> Result:
+        for _ in range(_ATTEMPTS):
+            try:
+                return await self._attempt(task)
+            except (asyncio.IncompleteReadError, ConnectionError, TimeoutError) as error:
+                log.warning("The worker %s", "hung" if type(error) is TimeoutError else "crashed")
+                metrics.WORKER_FAILURES.inc()
+                await self.stop()
+            except asyncio.CancelledError:
+                await self.stop()  # or the next task would get this one's answer
+                raise
+        raise UserError(
+            "The models' process keeps stopping: free some memory, or set JAMLINE_LOW_MEMORY=true."
+        )
+
+    async def stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate(b"")  # closes the pipes too
+
+    async def _attempt(self, task: Task[Result]) -> Result:
+        if self.pid is not None:
+            return await self._ask(task, self._launch.hang_s)
+        await self._start()
+        warm_up = self._launch.warm_up
+        # A first download takes as long as it takes.
+        loading_s = self._launch.hang_s * _LOADING_FACTOR if self._downloaded else None
+        if warm_up is None or task is warm_up:
+            return await self._ask(task, loading_s)
+        await self._ask(warm_up, loading_s)
+        return await self._ask(task, self._launch.hang_s)
+
+    async def _start(self) -> None:
+        await self.stop()
+        self._process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", self._launch.module, str(self._launch.niceness)),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            env=self._launch.environment,
+            process_group=0,  # out of the reach of Ctrl-C
+        )
+
+    async def _ask(self, task: Task[Result], limit_s: float | None) -> Result:
+        process = self._process
+        if process is None:
+            raise ConnectionResetError
+        assert process.stdin is not None and process.stdout is not None
+        message = wire.pack_task(task)
+        async with asyncio.timeout(limit_s):
+            process.stdin.write(LENGTH.pack(len(message)) + message)
+            await process.stdin.drain()
+            [length] = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+            answer = await process.stdout.readexactly(length)
+        result = wire.unpack_outcome(task, answer)
+        self._downloaded = True
+        return result
