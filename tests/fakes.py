@@ -35,6 +35,30 @@ async def play(*parts, real_time=False):
             yield part[first : first + BYTES_A_SECOND]
 
 
+class Band:
+    """Live audio that a test plays piece by piece. It never ends by itself."""
+
+    def __init__(self):
+        self._parts = asyncio.Queue()
+
+    async def play(self, pcm):
+        """Returns once the jam has taken it."""
+        self._parts.put_nowait(pcm)
+        await self._parts.join()
+
+    async def __aiter__(self):
+        while True:
+            part = await self._parts.get()
+            try:
+                yield part
+            finally:
+                self._parts.task_done()
+
+
+def of_kind(events, kind):
+    return [event for event in events if isinstance(event, kind)]
+
+
 @dataclass
 class FakeWorker:
     """Hears any sound as wistful music, and writes "Line 1", "Line 2" and so on, never twice."""
@@ -72,6 +96,7 @@ class FakeWorker:
         )
         shown = candidates[: task.show]
         memory = task.line_memory.after_showing(*(line.text for line in shown))
+        memory = memory.model_copy(update={"spare": candidates[task.show :]})
         return Written(candidates=candidates, shown=shown, note=self.note, memory=memory)
 
 
