@@ -1,0 +1,76 @@
+"""Tunes the lyricist's adapter further, on whole songs."""
+
+import logging
+import random
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from jamline.models.lyricist.prompts import LINE_END
+from jamline.models.songs import script
+from jamline.models.songs.schemes import scheme_of
+from jamline.models.songs.song import Kind, Section, Song
+from jamline.training.corpus import GradedLine, graded_lines
+from jamline.training.lyrics.packing import Batch, Example, pack_after
+from jamline.training.lyrics.tuning import Schedule, Tuner
+
+log = logging.getLogger(__name__)
+
+_ROWS, _ROW_LENGTH = 2, 240
+_SCHEDULE = Schedule(rate=7e-4, final_share=0.05, judge_weight=0.5)
+_TITLE_FIRST, _CHORUS_FIRST = 0.65, 0.5  # the shares of songs laid out so
+_LONGEST_SECTION = 6  # a longer one is learned four lines at a time
+_MOST_SECTIONS = 5  # in a row
+
+
+def train_adapter(
+    songs: Sequence[Song], base: Path, start: Path, result: Path, epochs: int = 1
+) -> None:
+    rng = random.Random(0)
+    tuner = Tuner(base, start)
+    batches = [batch for _ in range(epochs) for batch in batches_of(songs, tuner.tokenizer, rng)]
+    log.info("Training on %d songs, in %d steps", len(songs), len(batches))
+    tuner.fit(batches, _SCHEDULE, result.with_suffix(".checkpoint"))
+
+    tuner.save(result)
+
+
+def batches_of(songs: Sequence[Song], tokenizer: Tokenizer, rng: random.Random) -> list[Batch]:
+    """A song a row. Graded lines fill the room left, so the judge learns to work inside a song."""
+    graded = graded_lines()
+    fillers = deque(_graded(line, rng) for line in rng.sample(graded, len(graded)))
+    passages = [pieces for song in songs for pieces in _passages(song, rng)]
+    rng.shuffle(passages)
+    return pack_after(passages, fillers, tokenizer, _ROWS, _ROW_LENGTH)
+
+
+def _graded(line: GradedLine, rng: random.Random) -> Example:
+    hints = script.hints(line.text, is_answer=rng.random() < 0.3)
+    return Example("", hints, line.text, imitate=0.0, scores=line.scores)
+
+
+def _passages(song: Song, rng: random.Random) -> list[list[str]]:
+    sections = [part for section in song.sections for part in _parts(section)]
+    if rng.random() < _CHORUS_FIRST:
+        sections.sort(key=lambda section: section.kind is not Kind.CHORUS)
+    passages = []
+    for first in range(0, len(sections), _MOST_SECTIONS):
+        titled = rng.random() < _TITLE_FIRST
+        pieces = [script.heading(song.mood, song.genres), script.subject(song.title * titled)]
+        for section in sections[first : first + _MOST_SECTIONS]:
+            pieces += script.whole(section, song.genres[0])
+        passages.append(
+            [*pieces, script.END if titled else f"{script.TITLE} {song.title}{LINE_END}"]
+        )
+    return passages
+
+
+def _parts(section: Section) -> list[Section]:
+    size = 4 if len(section.lines) > _LONGEST_SECTION else _LONGEST_SECTION
+    runs = (section.lines[first : first + size] for first in range(0, len(section.lines), size))
+    return [
+        Section(name=section.name, lines=run, scheme=scheme_of([line.text for line in run]))
+        for run in runs
+    ]
