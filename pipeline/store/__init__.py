@@ -13,6 +13,7 @@ from collections.abc import AsyncIterator
 
 import sqlalchemy as sa
 
+from jamline.models.errors import UserError
 from jamline.pipeline.recordings import RecordingOptions, Recordings
 from jamline.pipeline.settings import Settings
 from jamline.pipeline.store.clips import Clips
@@ -99,9 +100,11 @@ class Store:
 
 
 @contextlib.asynccontextmanager
-async def open_store(url: str | None = None) -> AsyncIterator[Store]:
+async def open_store(url: str | None = None, *, create: bool = True) -> AsyncIterator[Store]:
     """Creates or migrates the database. With no URL, it is the one that the settings name."""
     database = Database(database_url(url or Settings().database))
+    if database.file and not create and not database.file.is_file():
+        raise UserError(f"There is no database at {database.file}: check the path and settings.")
     options = RecordingOptions()
     home = database.file.parent if database.file else Settings().data_dir
     try:

@@ -22,7 +22,7 @@ _DRIVERS = {
 _BAD_URL = (
     "Write the database's URL like sqlite:///jamline.db or postgresql://user:password@host/jamline."
 )
-# Python's and SQLAlchemy's own errors, which no retry would mend, are left as they are.
+# No retry would mend these, so they are left as they are.
 _FAULTS_OF_OURS = (sa.exc.IntegrityError, sa.exc.DataError)
 
 
@@ -38,6 +38,10 @@ def database_url(text: str) -> sa.URL:
     if url.database in (None, "", ":memory:") or url.host:
         raise UserError(_BAD_URL)
     return url.set(database=str(Path(str(url.database)).expanduser().resolve()))
+
+
+def sqlite_url(file: Path) -> str:
+    return sa.URL.create("sqlite", database=str(file)).render_as_string()
 
 
 class Database:
@@ -62,6 +66,15 @@ class Database:
                 await connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             await connection.commit()
+
+    @contextlib.asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[AsyncConnection]:
+        """Reads that all see the same moment, and hold up no writer."""
+        async with self.reading() as connection:
+            await connection.exec_driver_sql(
+                "BEGIN" if self.file else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield connection
 
     async def rows(self, query: sa.Executable) -> list[sa.RowMapping]:
         async with self.reading() as connection:

@@ -1,5 +1,6 @@
 """Lines: every candidate of every clip, and the players' own."""
 
+import asyncio
 import math
 from dataclasses import asdict
 from typing import Any
@@ -114,7 +115,8 @@ class Lines:
 
     async def of(self, session: Session, only: LineFilter = _SHOWN) -> list[Line]:
         """In time order."""
-        return await self._select(_filtered(session, only))
+        rows = await self._database.rows(_filtered(session, only))
+        return await asyncio.to_thread(list, map(to_line, rows))  # there may be 200,000
 
     async def page(
         self, session: Session, only: LineFilter = _SHOWN, *, number: int = 1, size: int = PAGE_SIZE
