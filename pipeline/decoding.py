@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 
 import av
@@ -10,7 +11,7 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 
 from jamline.models.errors import UserError
-from jamline.pipeline.audio import BYTES_A_SECOND, RATE
+from jamline.pipeline.audio import BYTES_A_SECOND, RATE, SHORTEST_CLIP_SECONDS
 
 _BLOCK_BYTES = 5 * BYTES_A_SECOND
 _LONGEST_FILLED_GAP_SECONDS = 60
@@ -19,9 +20,11 @@ _SHORTEST_GAP_SECONDS = 0.2
 
 def check_recording(path: Path) -> None:
     """Refuses a file that holds no readable audio, before any time is spent on it."""
-    blocks = decode(path)
-    next(blocks)
-    blocks.close()
+    with closing(decode(path)) as blocks:
+        if len(next(blocks)) < SHORTEST_CLIP_SECONDS * BYTES_A_SECOND:
+            raise UserError(
+                f"{path} is too short: I need {SHORTEST_CLIP_SECONDS} seconds of music."
+            )
 
 
 async def read_recording(path: Path) -> AsyncIterator[bytes]:
@@ -34,6 +37,8 @@ def decode(path: Path) -> Generator[bytes, None, None]:
     """A few seconds at a time, so that a rehearsal of any length takes little memory."""
     held, found = bytearray(), False
     try:
+        if not path.is_file() and path.stat():
+            raise UserError(f"{path} is not a file: name the recordings themselves.")
         # Opened here, so that FFmpeg never takes a name for an address or follows a playlist.
         with (
             path.open("rb") as file,

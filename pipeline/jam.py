@@ -93,8 +93,7 @@ class Jam:
     async def steer(self, steering: Steering) -> None:
         """From the next clip on. Build it with `jam.steering.changed(...)`."""
         self._require_running()
-        self.mind.steering = steering
-        self.mind.lines = self.mind.lines.model_copy(update={"spare": ()})
+        self.mind.steer(steering)
         self.audience.forget(Topic.WISHES)
         self.audience.tell(events.Steered(steering))
 

@@ -20,7 +20,7 @@ _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.25, 5
 _BRIEF_SECONDS = 3
 
 AWAY = "The database is away. I am still listening, and your lines will come when it is back."
-BACK = "The database is back, and your lines are saved."
+BACK = "The database is back: saving the lines that were waiting."
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ class Keeper:
         while write := await self._writes.get():
             await patiently(write, self._patience_s, self._say_away)
             self._writes.task_done()
-            if self._away and self._writes.empty():
+            if self._away:
                 self._away = False
                 self._audience.notify(Topic.DATABASE, BACK)
         self._writes.task_done()

@@ -54,11 +54,16 @@ class Mind:
         self._ear = result.ear_memory
         if result.heard.sound is Sound.MUSIC:
             self._unshown_since = None if due else since
-        # A vote or a player's line may have come in meanwhile.
-        newer = {"shown": self.lines.shown, "liked": self.lines.liked}
+        # A vote, a player's line or new wishes may have come in meanwhile.
+        spare = result.written.memory.spare if steering is self.steering else ()
+        newer = {"shown": self.lines.shown, "liked": self.lines.liked, "spare": spare}
         self.lines = result.written.memory.model_copy(update=newer)
         self.note_shown([line.text for line in result.written.shown])
         return result.heard, result.written.model_copy(update={"memory": LineMemory()})
+
+    def steer(self, steering: Steering) -> None:
+        self.steering = steering
+        self.lines = self.lines.model_copy(update={"spare": ()})  # written to the old wishes
 
     def note_shown(self, texts: Sequence[str]) -> None:
         self.lines = self.lines.after_showing(*texts)

@@ -25,6 +25,10 @@ class Services:
     worker: Worker
     jams: Jams
 
+    @property
+    def worker_is_up(self) -> bool:
+        return getattr(self.worker, "is_up", True)  # one that was passed in may not say
+
 
 @asynccontextmanager
 async def open_services(

@@ -1,4 +1,4 @@
-"""A piece for trying jamline with no recording: a slow lament that breaks into a bright rock song."""
+"""A piece for trying jamline without a recording: a slow lament, then a bright rock song."""
 
 from collections.abc import Iterator
 

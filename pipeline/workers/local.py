@@ -68,6 +68,11 @@ class LocalWorker:
         lanes = {Lane.LIVE: self._live, Lane.STUDIO: self._studio}
         return {name: pid for name, lane in lanes.items() if (pid := lane.process.pid)}
 
+    @property
+    def is_up(self) -> bool:
+        """False from when a new process fails too, until one answers."""
+        return not self._live.process.failing
+
     async def __aenter__(self) -> Self:
         try:
             if self._warm_up is not None:

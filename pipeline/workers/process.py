@@ -36,6 +36,7 @@ class ChildProcess:
         self._launch = launch
         self._process: asyncio.subprocess.Process | None = None
         self._downloaded = False
+        self.failing = False
 
     @property
     def pid(self) -> int | None:
@@ -53,6 +54,7 @@ class ChildProcess:
             except asyncio.CancelledError:
                 await self.stop()  # or the next task would get this one's answer
                 raise
+        self.failing = True
         raise UserError(
             "The models' process keeps stopping: free some memory, or set JAMLINE_LOW_MEMORY=true."
         )
@@ -65,16 +67,16 @@ class ChildProcess:
             await process.communicate(b"")  # closes the pipes too
 
     async def _attempt(self, task: Task[Result]) -> Result:
-        if self.pid is not None:
-            return await self._ask(task, self._launch.hang_s)
-        await self._start()
-        warm_up = self._launch.warm_up
+        hang_s, warm_up = self._launch.hang_s, self._launch.warm_up
         # A first download takes as long as it takes.
-        loading_s = self._launch.hang_s * _LOADING_FACTOR if self._downloaded else None
+        loading_s = hang_s * _LOADING_FACTOR if self._downloaded else None
+        if self.pid is not None:
+            return await self._ask(task, hang_s)
+        await self._start()
         if warm_up is None or task is warm_up:
             return await self._ask(task, loading_s)
         await self._ask(warm_up, loading_s)
-        return await self._ask(task, self._launch.hang_s)
+        return await self._ask(task, hang_s)
 
     async def _start(self) -> None:
         await self.stop()
@@ -98,5 +100,5 @@ class ChildProcess:
             [length] = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
             answer = await process.stdout.readexactly(length)
         result = wire.unpack_outcome(task, answer)
-        self._downloaded = True
+        self._downloaded, self.failing = True, False
         return result

@@ -26,7 +26,7 @@ class RemoteWorker:
         self._turns: WeakValueDictionary[tuple[Lane, int], Turns] = WeakValueDictionary()
 
     @property
-    def connected(self) -> bool:
+    def is_up(self) -> bool:
         return bool(self._client.is_connected)
 
     async def run(self, task: Task[Result], server: int = 0) -> Result:
@@ -60,7 +60,7 @@ class RemoteWorker:
         try:
             while not answer.done():
                 connection = self._client.stats["reconnects"]
-                if connection != published_on and self.connected:
+                if connection != published_on and self.is_up:
                     published = await self._publish(lane, message, inbox, connection)
                     published_on = connection if published else None
                 await asyncio.wait([answer], timeout=_RETRY_SECONDS)

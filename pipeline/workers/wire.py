@@ -1,4 +1,4 @@
-"""Tasks and their outcomes as bytes, for a pipe or a broker: a line that names the kind, then JSON."""
+"""Tasks and outcomes as bytes, for a pipe or a broker: a line that names the kind, then JSON."""
 
 import importlib
 from collections.abc import Iterator
