@@ -27,3 +27,9 @@ class Heard(Value):
 
 class EarMemory(Value):
     """Small and bounded. Only the ear looks inside."""
+
+    place: tuple[float, float] | None = None  # the running valence and arousal
+    tempos: tuple[float, ...] = ()  # running scores, a tempo each
+    keys: tuple[float, ...] = ()
+    had_pulse: bool = False  # in the last clip
+    had_key: bool = False

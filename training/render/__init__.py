@@ -1,0 +1,1 @@
+"""Sound with known answers: composed pieces, talk, room noise, and Discord's channel."""
