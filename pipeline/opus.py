@@ -15,6 +15,7 @@ BIT_RATE = 64_000
 PACKET_SAMPLES = 960  # 20 ms
 PACKETS_A_SECOND = RATE // PACKET_SAMPLES
 SILENT_PACKET = b"\xf8\xff\xfe"
+_ENCODER_DELAY = 312  # samples: libopus dates its packets this much early
 _TICK = Fraction(1, RATE)
 
 
@@ -39,7 +40,7 @@ class OpusWriter:
         """Adds a packet that is encoded already."""
         packet = av.Packet(data)
         packet.stream, packet.time_base, packet.duration = self._stream, _TICK, PACKET_SAMPLES
-        packet.pts = packet.dts = self.samples
+        packet.pts = packet.dts = self.samples - _ENCODER_DELAY
         self.samples += PACKET_SAMPLES
         self._container.mux(packet)
 

@@ -1,7 +1,6 @@
 """Real databases. Import the fixtures into a test module or a conftest."""
 
 import contextlib
-import itertools
 import os
 import shutil
 import socket
@@ -13,8 +12,6 @@ import asyncpg
 import pytest
 
 from jamline.pipeline.store import open_store
-
-_numbers = itertools.count()
 
 
 class Postgres:
@@ -62,12 +59,12 @@ class Postgres:
     def url(self, database):
         return f"postgresql://jam@127.0.0.1:{self._port}/{database}"
 
-    async def new_database(self):
-        name = f"test{next(_numbers)}"
+    async def empty_database(self):
+        """Always the same one, wiped: creating a database takes far longer."""
         connection = await asyncpg.connect(self.url("postgres"))
-        await connection.execute(f"CREATE DATABASE {name}")
+        await connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         await connection.close()
-        return self.url(name)
+        return self.url("postgres")
 
 
 @contextlib.contextmanager
@@ -89,7 +86,7 @@ def postgres():
 
 @pytest.fixture
 async def postgres_url(postgres):
-    return await postgres.new_database()
+    return await postgres.empty_database()
 
 
 @pytest.fixture

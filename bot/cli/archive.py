@@ -112,6 +112,10 @@ def _show(page: "Page[Item]", row: Callable[[Item], str], if_empty: str) -> None
 def _save(name: str, data: bytes, output: Path) -> Path:
     path = output / name if output.is_dir() else output
     try:
+        if path.is_file():
+            with path.open("rb") as old:
+                if old.read(15) == b"SQLite format 3":
+                    raise UserError(f"{path} is the database, or one like it: choose another name.")
         path.write_bytes(data)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from None

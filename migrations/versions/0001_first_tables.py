@@ -134,10 +134,10 @@ def upgrade() -> None:
     op.create_index(
         "ix_lines_shown",
         "lines",
-        ["session_id", "start", "id", "words", "shown"],
+        ["session_id", "shown", "start", "id", "words"],
         unique=False,
-        sqlite_where=sa.text("shown"),
-        postgresql_where=sa.text("shown"),
+        sqlite_where=sa.text("shown = true"),
+        postgresql_where=sa.text("shown = true"),
     )
     op.create_index(
         "ix_lines_voted",

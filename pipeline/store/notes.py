@@ -15,6 +15,10 @@ class Notes:
         return next(iter(await self._database.values(query)), None)
 
     async def set(self, key: str, value: str) -> None:
+        """An empty value deletes the note."""
+        if not value:
+            await self._database.change(t.notes.delete().where(t.notes.c.key == key))
+            return
         insert = self._database.upsert(t.notes).values(key=key, value=value)
         await self._database.change(
             insert.on_conflict_do_update(index_elements=["key"], set_={"value": value})

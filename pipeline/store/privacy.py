@@ -78,6 +78,8 @@ class Privacy:
                 servers += await self._database.change(
                     t.servers.delete().where(server.id == row["id"])
                 )
+        if self._database.file:  # deleted text would otherwise linger in the write-ahead log
+            await self._database.values(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))
         return Swept(sessions, drafts, servers, await self._recordings.sweep(at))
 
     async def _delete_sessions(self, server_id: int, before: datetime) -> int:

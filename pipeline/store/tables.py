@@ -105,13 +105,16 @@ lines = _numbered(
     sa.Column("votes", sa.Integer, nullable=False),
     sa.Index(None, "session_id", "start", "id"),
     # One line in a hundred is shown, so the usual reads use indexes that leave out the rest.
-    sa.Index("ix_lines_shown", "session_id", "start", "id", "words", "shown", **_where("shown")),
+    # With `shown` as a column too, SQLite prefers this one to the full index without statistics.
+    sa.Index(
+        "ix_lines_shown", "session_id", "shown", "start", "id", "words", **_where("shown = true")
+    ),
     sa.Index("ix_lines_voted", "session_id", "votes", "id", **_where("votes > 0")),
     sa.Index("ix_lines_message", "message_id", **_where("message_id IS NOT NULL")),
     sa.Index("ix_lines_author", "author_id", **_where("author_id IS NOT NULL")),
 )
 # Planners pick a partial index only when a query repeats its condition, with no bound value.
-IS_SHOWN = sa.text("lines.shown")
+IS_SHOWN = sa.text("lines.shown = true")
 IS_VOTED = sa.text("lines.votes > 0")
 
 votes = sa.Table(
