@@ -23,7 +23,7 @@ _SLURS = (
 _SWEARING = (
     "[n-m]*sh+p+x[n-m]*|shx[n-m]*|(?:ohyy|ubefr|qvc|ong|ncr)?fuv+g(?:r|g?l|gvat|gva|"
     "ubyr|urnq|fgbez|yrff|snprq|fubj)?|ovgpu[n-m]*|phag|(?:qhzo|wnpx|onq|fzneg|"
-    "xvpx)?nff(?:rf)?|(?:nff|nefr)ubyr|nefr|onfgneq|qvpx(?:urnq)?|"
+    "xvpx)?nff(?:rf(?!f))?|(?:nff|nefr)ubyr|nefr|onfgneq|qvpx(?:urnq)?|"
     "pbpx(?! (?:pebj[n-m]*|gur|lbhe|zl|uvf|ure))|pbpxfhpxre|chffl(?! ?(?:png|"
     "jvyybj))|chffvrf|tbq ?qnza?(?:rq|vg|zvg)?|cvff(?:rq|rf|vat|va)?|juber|"
     "fyhg(?:gl)?|gjng|jnax(?:re)?|gvgf|gvgg(?:l|vr)|obyybpx|oybj ?wbo"

@@ -12,7 +12,7 @@ from scipy.stats import binomtest
 
 from jamline.models.errors import UserError
 
-_ROW = re.compile(r'\W*(\d+)"?\s*[,;\t:](?:.*[,;\t])?[\s"]*([^,;\t"]*?)[\s"]*')
+_NUMBER = re.compile(r'"?(\d+)"?([,;\t])')
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ def write_sheet(folder: Path, name: str, task: str, items: Sequence[Item], seed:
 
 
 def read_answers(folder: Path, name: str) -> list[tuple[Item, str]]:
-    """Each item with its answer: the last cell of the row of NAME.csv that has its number."""
+    """Each item with its answer: from the row of NAME.csv that has its number."""
     path = folder / f"{name}.csv"
     try:
         saved = json.loads((folder / "keys" / f"{name}.json").read_text("utf-8"))
@@ -48,11 +48,12 @@ def read_answers(folder: Path, name: str) -> list[tuple[Item, str]]:
         rows = path.read_text("ascii", "ignore").replace("\0", "").splitlines()
     except FileNotFoundError as error:
         raise UserError(f"{error.filename} is missing: write the sheets first.") from None
-    given = {
-        int(row[1]): row[2].casefold().removesuffix(".0")
-        for row in (_ROW.fullmatch(row.rstrip(",;\t ")) for row in rows)
-        if row
-    }
+    given = {}
+    for row in rows:
+        if start := _NUMBER.match(row):
+            cells = next(csv.reader([row], delimiter=start[2]))
+            # A grader may leave the questions out, and give only numbers and answers.
+            given[int(start[1])] = cells[:3][-1].strip().casefold().removesuffix(".0")
     answered = []
     for number, fields in enumerate(saved, 1):
         item = Item(fields["question"], tuple(fields["choices"]), fields["key"])

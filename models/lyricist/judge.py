@@ -5,8 +5,8 @@ from torch import Tensor, nn
 
 # Lines are scored from 0 to 5. Halved and rounded down, that is the rubric's grade.
 TOP_SCORE = 5
-SOUND_SCORE = 2
-KEEPER_SCORE = 4
+# The judge is asked whether a line reaches each score from 1 up, and whether it is a corpus line.
+VERDICTS = TOP_SCORE + 1
 
 
 class Judge(nn.Module):
@@ -17,11 +17,11 @@ class Judge(nn.Module):
             nn.Dropout(0.1),
             nn.Linear(4 * width, hidden),
             nn.GELU(),
-            nn.Linear(hidden, 2 * TOP_SCORE),
+            nn.Linear(hidden, 2 * VERDICTS),
         )
 
     def forward(self, latest: Tensor, mean: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits that the score reaches 1 to 5: if the line ends here, and if it goes on.
+        """Each verdict's logit: if the line ends here, and if it goes on.
 
         Takes the states at the line's latest token and their mean over the line so far.
         """
@@ -35,4 +35,4 @@ def join_states(last: Tensor, middle: Tensor) -> Tensor:
 
 def expected_score(logits: Tensor) -> Tensor:
     """The expected score, scaled to run from 0 to 1."""
-    return logits.sigmoid().mean(-1)
+    return logits[..., :TOP_SCORE].sigmoid().mean(-1)

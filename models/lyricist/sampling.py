@@ -74,7 +74,9 @@ class Sampler:
                     surprise = branch.surprise + cost
                     if token == network.line_end and length:
                         text, quality = network.decode(branch.tokens), float(finished[row])
-                        samples.append(Sample(branch.prompt, text, quality, surprise / (length + 1)))
+                        samples.append(
+                            Sample(branch.prompt, text, quality, surprise / (length + 1))
+                        )
                     elif token != network.line_end and row not in hopeless:
                         child = _Branch(branch.prompt, lines, (*branch.tokens, token), surprise)
                         children.append((row, child))

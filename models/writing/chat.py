@@ -72,7 +72,7 @@ class ChatLyricist:
             "model": self._options.chat_model,
             "messages": [{"role": "user", "content": _request(brief)}],
             "temperature": 1.0,
-            "max_tokens": 25 * _MOST_LINES,
+            "max_tokens": 20 * min(brief.count, _MOST_LINES),
             "seed": brief.seed % 2**31,
             "stream": True,
         }

@@ -29,7 +29,7 @@ class Fit:
 
     def of_mood(self, vectors: Vectors, mood: Mood) -> Vectors:
         """From 0 to 1: the chance that a line reads as this mood or one close to it."""
-        nearness = [math.exp(-math.dist(mood.place, other.place) ** 2 / 0.6) for other in Mood]
+        nearness = [math.exp(-(math.dist(mood.place, other.place) ** 2) / 0.6) for other in Mood]
         return self._chances("mood", vectors) @ np.array(nearness, np.float32)
 
     def of_genres(self, vectors: Vectors, genres: Sequence[Genre]) -> Vectors:

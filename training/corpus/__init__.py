@@ -10,6 +10,7 @@ from jamline.models.genres import Genre
 from jamline.models.moods import Mood
 
 FOLDER = Path(__file__).parent
+GRADED = FOLDER / "graded.jsonl"
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -42,7 +43,7 @@ def corpus_lines() -> list[CorpusLine]:
 
 
 def graded_lines() -> list[GradedLine]:
-    return read_rows(FOLDER / "graded.jsonl", GradedLine)
+    return read_rows(GRADED, GradedLine)
 
 
 def append_rows(path: Path, rows: Iterable[BaseModel]) -> None:

@@ -23,7 +23,7 @@ def hints_for(text: str, rng: random.Random, share: float = 1) -> Hints:
 
 def imitation(line: CorpusLine, rng: random.Random, share: float = 1) -> Example:
     hints = hints_for(line.text, rng, share)
-    return Example(heading(line.mood, line.genre), str(hints), line.text)
+    return Example(heading(line.mood, line.genre), str(hints), line.text, from_corpus=True)
 
 
 def is_imitated(line: GradedLine) -> bool:
@@ -33,8 +33,9 @@ def is_imitated(line: GradedLine) -> bool:
 def judgement(line: GradedLine, rng: random.Random) -> Example:
     return Example(
         heading(line.mood, line.genre),
-        str(hints_for(line.text, rng, share=0.3)),
+        str(hints_for(line.text, rng)),
         line.text,
         _IMITATION.get(line.scores[0], 0.0),
         line.scores,
+        from_corpus=None if line.grade == 2 else False,
     )

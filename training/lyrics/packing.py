@@ -1,15 +1,16 @@
 """Packs short examples into rows that share one heading, so that little is padding or repeated."""
 
 import random
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from jamline.models.lyricist.judge import TOP_SCORE
+from jamline.models.lyricist.judge import TOP_SCORE, VERDICTS
 from jamline.models.lyricist.prompts import LINE_END
 
 _PADDING, _HEADING = -1, 0
@@ -22,11 +23,12 @@ class Example:
     text: str
     imitate: float = 1.0  # the weight of its tokens in the language loss
     scores: range | None = None  # where its score lies, if it was graded
+    from_corpus: bool | None = None  # None: the judge is not asked
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """Every field is [rows, length], except that `reached` adds a place for each score."""
+    """Every field is [rows, length], except that `reached` adds a place for each verdict."""
 
     tokens: Tensor
     positions: Tensor
@@ -51,15 +53,17 @@ class Batch:
 
 
 _Cell = tuple[int, int, int, bool, bool, int, float, list[float]]
-_UNKNOWN = [float("nan")] * TOP_SCORE
+_UNKNOWN = [float("nan")] * VERDICTS
 
 
-def _reached(scores: range | None) -> list[float]:
-    if scores is None:
-        return _UNKNOWN
-    return [
-        1.0 if score <= scores[0] else 0.0 if score > scores[-1] else float("nan")
+def _reached(example: Example) -> list[float]:
+    scores = example.scores or range(TOP_SCORE + 1)
+    answers = [
+        True if score <= scores[0] else False if score > scores[-1] else None
         for score in range(1, TOP_SCORE + 1)
+    ]
+    return [
+        float("nan" if answer is None else answer) for answer in (*answers, example.from_corpus)
     ]
 
 
@@ -67,7 +71,7 @@ def _cells(example: Example, tokenizer: Tokenizer, start: int, owner: int) -> li
     hints = tokenizer.encode(example.hints).ids
     tokens = hints + tokenizer.encode(example.text).ids
     targets = tokens[1:] + tokenizer.encode(LINE_END).ids
-    reached = _reached(example.scores)
+    reached = _reached(example)
     return [
         (
             token,
@@ -106,6 +110,10 @@ def pack(
                 row += cells
         filled += own
     rng.shuffle(filled)
+    return _batches(filled, rows, length)
+
+
+def _batches(filled: list[list[_Cell]], rows: int, length: int) -> list[Batch]:
     filled += [[]] * (-len(filled) % rows)
     blank: _Cell = (0, 0, _PADDING, False, False, 0, 0.0, _UNKNOWN)
     batches = []
@@ -114,3 +122,42 @@ def pack(
         fields = zip(*(zip(*row, strict=True) for row in padded), strict=True)
         batches.append(Batch(*(torch.tensor(field) for field in fields)))
     return batches
+
+
+def pack_after(
+    passages: Sequence[Sequence[str]],
+    fillers: deque[Example],
+    tokenizer: Tokenizer,
+    rows: int,
+    length: int,
+) -> list[Batch]:
+    """A passage a row, imitated after its first piece, with as many fillers as fit after it.
+
+    A filler sees the passage up to its last piece, as if it were the next line.
+    """
+    filled = []
+    for pieces in passages:
+        first, *rest, last = (tokenizer.encode(piece).ids for piece in pieces)
+        shared = len(first) + sum(map(len, rest))
+        tokens = [token for piece in (first, *rest, last) for token in piece]
+        row: list[_Cell] = [
+            (
+                token,
+                at,
+                int(at >= shared),
+                False,
+                False,
+                target,
+                float(at >= len(first) - 1),
+                _UNKNOWN,
+            )
+            for at, (token, target) in enumerate(pairwise(tokens))
+        ][:length]
+        while fillers:
+            cells = _cells(fillers[0], tokenizer, shared, owner=len(row))
+            if len(row) + len(cells) > length:
+                break
+            row += cells
+            fillers.rotate(-1)
+        filled.append(row)
+    return _batches(filled, rows, length)

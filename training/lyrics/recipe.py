@@ -2,12 +2,18 @@
 
 import logging
 import random
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from jamline.models.hub import LYRICIST_BASE, base_model
+from jamline.models.lyricist.engine import ADAPTER
+from jamline.models.shelf import Shelf
+from jamline.models.writing.embedder import Embedder
 from jamline.training.corpus import CorpusLine, corpus_lines, graded_lines
-from jamline.training.lyrics.examples import imitation, judgement
+from jamline.training.lyrics.examples import imitation, is_imitated, judgement
 from jamline.training.lyrics.packing import Example, pack
+from jamline.training.lyrics.tables import save_fit, save_known_lines, save_lexicon
 from jamline.training.lyrics.tuning import Schedule, Tuner
 
 log = logging.getLogger(__name__)
@@ -25,8 +31,8 @@ class Stage:
 
 STAGES = (
     Stage(slice(0, 13_824), (), Schedule(7e-4, 0.6)),
-    Stage(slice(13_824, 28_000), (), Schedule(5e-4, 0.8)),
-    Stage(slice(28_000, None), ("360M", "round-1"), Schedule(4.5e-4, 0.3)),
+    Stage(slice(13_824, 27_000), ("360M", "round-1"), Schedule(6e-4, 0.4, 1.5)),
+    Stage(slice(27_000, 39_040), ("round-2",), Schedule(4.5e-4, 0.3, 1.5)),
 )
 
 
@@ -57,3 +63,21 @@ def train_stages(base: Path, folder: Path, stages: int = len(STAGES)) -> Path:
         batches = pack(unseen, tuner.tokenizer, rng, _ROWS, _ROW_LENGTH)
         log.info("Perplexity on held-out corpus lines: %.1f", tuner.perplexity(batches))
     return adapters[-1]
+
+
+def save_tables(shelf: Shelf, folder: Path) -> None:
+    lines, embed = corpus_lines(), shelf.get(Embedder)
+    save_lexicon(lines, embed, folder)
+    save_fit(lines[::2], embed, folder)  # half is plenty for two linear probes
+    imitated = [*lines, *filter(is_imitated, graded_lines())]
+    save_known_lines((line.text for line in imitated), folder)
+
+
+def train_all(shelf: Shelf, folder: Path) -> Path:
+    """Makes every file that the default engine ships with, and returns their folder."""
+    weights = folder / "weights"
+    weights.mkdir(parents=True, exist_ok=True)
+    base = base_model(LYRICIST_BASE, shelf.options.models_dir)
+    shutil.copy(train_stages(base, folder), weights / ADAPTER.name)
+    save_tables(shelf, weights)
+    return weights

@@ -1,0 +1,42 @@
+import pytest
+
+from jamline.models.writing.ranker import KNOWN_LINES
+from jamline.models.writing.twins import KnownLines, are_twins
+from jamline.models.writing.wear import Wear
+from jamline.training.corpus import corpus_lines
+
+LINE = "Take your hands off my mother's coat"
+
+
+@pytest.mark.parametrize(
+    "twin",
+    [
+        "take your hands off my mothers coat!",
+        "Take your hands off my father's coat",
+        "Now take your hands off my mother's coat",
+        "My mother's coat is in your hand",
+    ],
+)
+def test_twins_are_spotted(twin):
+    assert are_twins(LINE, twin)
+    assert Wear([LINE, *["Something else again"] * 500]).forbids(twin)
+
+
+def test_a_shared_word_makes_no_twin():
+    assert not are_twins(LINE, "The rain got in my coat")
+
+
+def test_an_opening_rests_and_then_returns():
+    assert Wear([LINE]).forbids("Take your time")
+    assert not Wear([LINE, *["Something else again"] * 30]).forbids("Take your time")
+
+
+def test_recent_words_wear_most():
+    wear = Wear(["The river froze", *["Something else again"] * 20, "Two coats, one hook"])
+    assert wear.of("A coat of frost") > wear.of("A river of frost") > wear.of("A field of frost")
+
+
+def test_the_shipped_fingerprints_cover_the_corpus():
+    known = KnownLines(KNOWN_LINES)
+    assert all(known.has_twin(line.text) for line in corpus_lines()[::-50])
+    assert not known.has_twin("The accordion filed for bankruptcy in Lisbon")

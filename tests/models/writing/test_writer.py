@@ -1,0 +1,96 @@
+"""On the real models."""
+
+import pytest
+
+from jamline.models import prosody
+from jamline.models.engines import Draft
+from jamline.models.lines import LineMemory
+from jamline.models.lyricist.engine import DefaultLyricist
+from jamline.models.moods import Mood
+from jamline.models.steering import Steering
+from jamline.models.writing.twins import are_twins
+from jamline.models.writing.writer import NOTHING_FITS, Writer
+from jamline.training.corpus import corpus_lines
+from jamline.training.lyrics.rehearsal import groove
+
+
+@pytest.fixture
+def write(shelf):
+    def write(steering=None, memory=None, mood=Mood.LONELY, show=2, candidates=40):
+        return shelf.get(Writer).for_clip(
+            groove(mood),
+            None,
+            steering or Steering(),
+            memory or LineMemory(),
+            show=show,
+            candidates=candidates,
+            seed=7,
+        )
+
+    return write
+
+
+@pytest.fixture
+def offer(monkeypatch):
+    """Makes the lyricist write these lines, the first being its best."""
+
+    def offer(*texts):
+        drafts = [Draft(text, 0.9 - 0.2 * rank) for rank, text in enumerate(texts)]
+        monkeypatch.setattr(DefaultLyricist, "write", lambda self, brief: drafts)
+
+    return offer
+
+
+def texts(written):
+    return [line.text for line in written.shown]
+
+
+def test_a_seed_repeats_but_a_session_does_not(write):
+    first = write()
+    scores = [line.score for line in first.candidates]
+    assert len(first.shown) == 2 and len(scores) > 10 and scores == sorted(scores, reverse=True)
+    assert write() == first
+    later = texts(write(memory=first.memory))
+    assert later and not any(are_twins(old, new) for old in texts(first) for new in later)
+
+
+def test_metre_rhyme_and_avoided_words_hold_together(write):
+    steering = Steering().changed(syllables=7, rhyme="night", avoid="lights")
+    lines = texts(write(steering, candidates=100))
+    assert lines
+    for line in lines:
+        assert prosody.syllables(line) == 7 and prosody.rhymes(line, "night")
+        assert "light" not in prosody.words(line)
+
+
+def test_a_theme_reaches_words_that_the_corpus_lacks(write):
+    written = write(Steering().changed(theme="Zanzibar"))
+    assert any("Zanzibar" in line.text for line in written.candidates)
+
+
+def test_a_next_line_rhymes(shelf):
+    line = "I left the engine running in the rain"
+    written = shelf.get(Writer).more(
+        line, Mood.WISTFUL, Steering(), LineMemory(), follow=True, show=2, candidates=40, seed=1
+    )
+    assert written.shown and all(prosody.rhymes(text, line) for text in texts(written))
+
+
+def test_says_so_when_nothing_fits(write, offer):
+    offer("The stairwell kept your cough")
+    written = write(Steering(syllables=12))
+    assert (written.shown, written.note, len(written.candidates)) == ((), NOTHING_FITS, 1)
+
+
+def test_corpus_lines_and_swearing_are_not_shown(write, offer):
+    offer(corpus_lines()[1].text, "This fucking stairwell hums", "The stairwell kept your cough")
+    assert texts(write()) == ["The stairwell kept your cough"]
+    assert texts(write(Steering(swearing=True), show=1)) == ["This fucking stairwell hums"]
+
+
+def test_a_spare_line_waits_only_while_the_mood_holds(write, offer):
+    offer("The stairwell kept your cough")
+    memory = write(show=0).memory
+    offer()
+    assert texts(write(memory=memory)) == ["The stairwell kept your cough"]
+    assert texts(write(memory=memory, mood=Mood.EUPHORIC)) == []
