@@ -10,6 +10,7 @@ from jamline.models.hub import base_model
 from jamline.models.options import ModelOptions
 from jamline.models.shelf import Shelf
 from jamline.pipeline.workers.warming import download_models
+from tests.databases import database_url, postgres, postgres_url, sqlite_url, store  # noqa: F401
 from tests.guard import guard
 
 _KEPT = {"JAMLINE_MODELS_DIR"}  # lets the tests run offline

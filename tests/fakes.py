@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import socket
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -98,6 +99,11 @@ class FakeWorker:
         memory = task.line_memory.after_showing(*(line.text for line in shown))
         memory = memory.model_copy(update={"spare": candidates[task.show :]})
         return Written(candidates=candidates, shown=shown, note=self.note, memory=memory)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 async def until(condition, seconds=60):

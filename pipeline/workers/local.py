@@ -17,7 +17,7 @@ from jamline.pipeline.workers.warming import WarmUp
 STUDIO_IDLE_SECONDS = 120
 STUDIO_HANG_SECONDS = 1800  # a diffusion model on a CPU takes many minutes
 _MOST_THREADS = 4  # the matrices are too small to keep more busy
-_JAM_OVER_SECONDS = 25  # without a live task
+JAM_OVER_SECONDS = 25  # without a live task
 _NO_ROOM = "This server has memory for a jam or a song, not both: ask again after the jam."
 
 
@@ -53,7 +53,7 @@ class LocalWorker:
     def __init__(
         self, settings: Settings, warm_up: WarmUp | None = None, *, module: str = child.__name__
     ) -> None:
-        environment = _environment(settings)
+        environment = worker_environment(settings)
         niceness = (10, 19) if settings.low_priority else (0, 19)
         # A waiting thread of the studio's must not spin on a core that the lines need.
         studio_environment = environment | {"OMP_WAIT_POLICY": "PASSIVE"}
@@ -101,7 +101,7 @@ class LocalWorker:
     async def _run_in_studio(self, task: Task[Result], server: int) -> Result:
         if self._low_memory:
             quiet_s = asyncio.get_running_loop().time() - self._live.last_used
-            if self._live.turns.busy or quiet_s < _JAM_OVER_SECONDS:
+            if self._live.turns.busy or quiet_s < JAM_OVER_SECONDS:
                 raise UserError(_NO_ROOM)
             await self._live.stop()
         try:
@@ -129,7 +129,7 @@ def usual_threads() -> int:
     return cores if cores <= 2 else min(_MOST_THREADS, cores - 1)
 
 
-def _environment(settings: Settings) -> dict[str, str]:
+def worker_environment(settings: Settings) -> dict[str, str]:
     threads = settings.threads or os.environ.get("OMP_NUM_THREADS") or usual_threads()
     defaults = {
         "OPENBLAS_NUM_THREADS": "1",  # numpy's pool would spin against torch's

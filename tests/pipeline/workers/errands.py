@@ -65,8 +65,13 @@ def worker(**settings):
 
 
 def serve():
-    fake = FakeWorker(delay_s=0.3)
-    ClipTask.perform = lambda task, shelf: asyncio.run(fake.run(task))
+    fake = FakeWorker(delay_s=0.4)
+
+    def hear(task, shelf):
+        Path(os.environ["ERRAND_CLIP_STARTED"]).touch()
+        return asyncio.run(fake.run(task))
+
+    ClipTask.perform = hear
     child.main()
 
 
