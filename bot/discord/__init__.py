@@ -1,0 +1,1 @@
+"""The Discord bot: voice, commands and messages."""
