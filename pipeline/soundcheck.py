@@ -21,9 +21,15 @@ CLIPPED_SHARE = 0.002  # of the samples played
 LOST_SHARE = 0.03
 
 HELD_FRAMES = 12  # a shorter note is staccato
-CUT_FRAMES = 3  # no instrument in a room falls silent this fast
-HOLE_FRAMES = 3
-CUTS = 2
+WAVER = 8.0  # a held note changes less from frame to frame
+CUT_DEPTH = 25.0
+CUT_FRAMES = 2  # no instrument in a room falls that far this fast
+HOLE_FRAMES = 2
+LONGEST_HOLE = 50
+RING = 0.15  # the least fall in 80 ms of a note that is ringing out
+ATTACK = 2.0
+SAME_NOTE = 0.8  # cosine of two spectra
+CUTS = 2  # one may be chance
 
 
 class Problem(Enum):
@@ -120,17 +126,37 @@ class Soundcheck:
 
 
 def _count_cut_notes(frames: Floats, levels: Floats, after_loss: NDArray[np.bool_]) -> int:
-    edges = np.flatnonzero(np.diff(levels > DEAD, prepend=False, append=False))
-    starts, ends = edges[::2], edges[1::2]
-    cuts = 0
-    for start, end, resumed in zip(starts, ends, [*starts[1:], len(levels)], strict=True):
-        if end - start < HELD_FRAMES + CUT_FRAMES or resumed - end < HOLE_FRAMES:
+    """Held notes that were switched off, not ended.
+
+    A sudden stop alone proves nothing, since an organ's rests begin that way. It counts when the
+    note was ringing out and went dead, or when the same note comes back with no new attack.
+    """
+    cuts, last = 0, HELD_FRAMES
+    while (end := last + CUT_FRAMES) + HOLE_FRAMES <= len(levels):
+        held = levels[last - HELD_FRAMES : last + 1]
+        hole = levels[end : end + HOLE_FRAMES].max()
+        if hole > held[-1] - CUT_DEPTH or held[-1] < AUDIBLE or np.abs(np.diff(held)).max() > WAVER:
+            last += 1
             continue
-        if after_loss[end : resumed + 1].any():  # the network's doing
-            continue
-        cuts += _is_held(levels[end - CUT_FRAMES - HELD_FRAMES : end - CUT_FRAMES])
+        louder = np.flatnonzero(levels[end : end + LONGEST_HOLE] > held[-1] - CUT_DEPTH / 2)
+        back = end + int(louder[0]) if len(louder) else end + LONGEST_HOLE
+        if not after_loss[end : back + 1].any():  # or it was the network's doing
+            rang_out = hole < DEAD and _is_ringing(held)
+            cuts += rang_out or (len(louder) > 0 and _carries_on(frames, levels, last, back))
+        last = end + HELD_FRAMES
     return cuts
 
 
-def _is_held(levels: Floats) -> bool:
-    return bool(levels.min() > QUIET - 6 and np.ptp(levels) < 8)
+def _is_ringing(held: Floats) -> bool:
+    """Whether a note is fading evenly, as a plucked or struck one does before its release."""
+    first, middle, final = (float(third.mean()) for third in np.array_split(held, 3))
+    return min(first - middle, middle - final) > RING and middle - final < 3 * (first - middle)
+
+
+def _carries_on(frames: Floats, levels: Floats, last: int, back: int) -> bool:
+    before, after = slice(last - 4, last), slice(back + 1, back + 5)
+    if after.stop > len(levels) or levels[after].max() > levels[before].max() + ATTACK:
+        return False
+    window = np.hanning(4 * FRAME)
+    old, new = (np.abs(np.fft.rfft(frames[part].ravel() * window)) for part in (before, after))
+    return bool(old @ new > SAME_NOTE * np.linalg.norm(old) * np.linalg.norm(new))

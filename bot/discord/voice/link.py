@@ -39,7 +39,7 @@ class Link(discord.VoiceClient):
         self.on_notice: Callable[[Notice], None] = lambda notice: None
         self.up = False
         self.ended = False
-        self._deafened = False
+        self.deafened = False
         self._leaving = False  # of our own accord, so it is no kick
         self._left = asyncio.Event()
         self._has_state = asyncio.Event()
@@ -51,6 +51,11 @@ class Link(discord.VoiceClient):
 
     def is_connected(self) -> bool:
         return self.up
+
+    def stay_registered(self) -> None:
+        """A new main gateway session makes discord.py forget whom to tell of voice events."""
+        if not self.ended:
+            self._state._add_voice_client(self.guild.id, self)
 
     async def connect(self, *, timeout: float, **_: Any) -> None:
         try:
@@ -91,9 +96,9 @@ class Link(discord.VoiceClient):
             moved, self.channel = channel.id != self.channel.id, channel
             if moved:
                 self.on_notice(Notice.MOVED)
-        if bool(data.get("deaf")) != self._deafened:
-            self._deafened = not self._deafened
-            self.on_notice(Notice.DEAFENED if self._deafened else Notice.UNDEAFENED)
+        if bool(data.get("deaf")) != self.deafened:
+            self.deafened = not self.deafened
+            self.on_notice(Notice.DEAFENED if self.deafened else Notice.UNDEAFENED)
 
     async def on_voice_server_update(self, data: Any) -> None:
         if endpoint := data.get("endpoint"):  # none while Discord looks for a new server
@@ -167,8 +172,6 @@ class Link(discord.VoiceClient):
         await self._identify()
 
     async def _rejoin(self) -> None:
-        # A new main gateway session makes discord.py forget its voice clients.
-        self._state._add_voice_client(self.guild.id, self)
         async with asyncio.timeout(ATTEMPT_SECONDS):
             await self._leave()
             await self._join()

@@ -29,7 +29,6 @@ JOIN_SECONDS = 15.0
 KEEPALIVE_SECONDS = 5.0
 UNREAD_SECONDS = 60  # of audio; past this, the oldest goes
 TELL_AFTER_SECONDS = 3.0  # a shorter outage is not worth a message
-REKEY_AFTER_SECONDS = 1.0
 REKEY_PAUSE = (3.0, 60.0)  # seconds between requests: at first, and at most
 
 
@@ -103,6 +102,11 @@ class Listener:
     def channel(self) -> VoiceChannel:
         return self._link.channel
 
+    @property
+    def heard(self) -> frozenset[int]:
+        """The users whose audio is in the mix so far."""
+        return frozenset(self._receiver.heard)
+
     def __aiter__(self) -> AsyncIterator[bytes]:
         return aiter(self._audio)
 
@@ -126,12 +130,13 @@ class Listener:
 
     def _attach(self, client: discord.Client, channel: discord.abc.Connectable) -> Link:
         self._link = link = Link(client, channel)
-        self._receiver = Receiver(
-            link.session, self._mixer, lambda user_id: self.paused or self._ignores(user_id)
-        )
+        self._receiver = Receiver(link.session, self._mixer, self._drops)
         link.on_notice = self._notify
         link.session.on_message = self._on_message
         return link
+
+    def _drops(self, user_id: int) -> bool:
+        return self.paused or self._link.deafened or self._ignores(user_id)
 
     def _notify(self, notice: Notice) -> None:
         if notice in (Notice.KICKED, Notice.LOST):
@@ -167,14 +172,15 @@ class Listener:
             self._notices.end()
 
     async def _look_after(self, now: float) -> None:
+        self._link.stay_registered()
         if now >= self._next_keepalive:
             self._next_keepalive = now + KEEPALIVE_SECONDS
             self._link.session.keep_alive()
-        undecryptable = self._receiver.failing_for >= REKEY_AFTER_SECONDS
+        undecryptable = self._receiver.is_deaf
         self._track_outage(now, deaf=undecryptable or not self._link.up)
         if not undecryptable:
             self._rekey_pause = REKEY_PAUSE[0]
-        elif self._link.up and now >= self._next_rekey:
+        elif self._link.up and self._receiver.last_failure >= self._next_rekey:
             log.warning("No audio decrypts in server %s; rejoining the group", self._link.guild.id)
             self._next_rekey = now + self._rekey_pause
             self._rekey_pause = min(2 * self._rekey_pause, REKEY_PAUSE[1])

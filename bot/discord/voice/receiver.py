@@ -18,7 +18,9 @@ MOST_HELD = 128  # packets a stranger
 # A sender's allowance: 400 packets a second is the shortest Opus packet, back to back.
 PACKETS_A_SECOND = 400
 LONGEST_BURST = 600
+# A few frames fail whenever the group's keys change; this many, for this long, is a fault.
 DEAF_AFTER_FAILURES = 10
+DEAF_AFTER_SECONDS = 1.0
 
 
 class Keys(Protocol):
@@ -55,20 +57,20 @@ class Stranger:
 
 class Receiver:
     def __init__(self, keys: Keys, mixer: Mixer, ignores: Callable[[int], bool]) -> None:
+        self.heard: set[int] = set()  # everyone whose audio has reached the mix
         self._keys = keys
         self._mixer = mixer
         self._ignores = ignores
         self._senders: dict[int, Sender] = {}  # by SSRC
         self._strangers: dict[int, Stranger] = {}
         self._failures = 0  # since anyone's audio last decrypted
-        self._failing_from = self._failing_until = 0.0
+        self._first_failure = self.last_failure = 0.0
 
     @property
-    def failing_for(self) -> float:
-        """Seconds for which new audio has kept arriving and none of it has decrypted."""
-        if self._failures < DEAF_AFTER_FAILURES:
-            return 0
-        return self._failing_until - self._failing_from
+    def is_deaf(self) -> bool:
+        """Whether new audio has kept arriving, and none of it has decrypted."""
+        lasted = self.last_failure - self._first_failure
+        return self._failures >= DEAF_AFTER_FAILURES and lasted >= DEAF_AFTER_SECONDS
 
     def introduce(self, ssrc: int, user_id: int) -> None:
         if ssrc in self._senders and self._senders[ssrc].user_id == user_id:
@@ -119,10 +121,13 @@ class Receiver:
                 return
             self._failures = 0
             packet = Packet(packet.timestamp, packet.sequence, frame)
+        self.heard.add(user_id)
         self._mixer.push(user_id, ssrc, packet, now)
 
     def _note_failure(self, now: float) -> None:
+        if not self.is_deaf and now - self.last_failure > DEAF_AFTER_SECONDS:
+            self._failures = 0
         if not self._failures:
-            self._failing_from = now
+            self._first_failure = now
         self._failures += 1
-        self._failing_until = now
+        self.last_failure = now

@@ -23,6 +23,7 @@ LARGEST_DATAGRAM = 4096
 MOST_A_READ = 1000  # datagrams: a flood may not hold the event loop for long
 KEEP_SESSION = 4000  # closing with 1000 would end the session instead
 DISCOVERY_RETRY = 0.5
+WELCOME_SECONDS = 2.0  # for the group to take us back
 
 
 class Session(VoiceConnectionState):
@@ -38,13 +39,14 @@ class Session(VoiceConnectionState):
         self.on_message: Callable[[int, Any], None] = lambda op, data: None
         self._last_op: int | None = None
         self._keepalives = 0
+        self._expect_welcome_by = 0.0
 
     async def identify(self) -> None:
         await self.shut()
         self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self.socket.setblocking(False)
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
-        self.dave_session = None
+        self.dave_session, self._expect_welcome_by = None, 0.0
         self.dave_pending_transitions.clear()
         await self._handshake(resume=False, until=DiscordVoiceWebSocket.SESSION_DESCRIPTION)
 
@@ -81,6 +83,14 @@ class Session(VoiceConnectionState):
             self._keepalives += 1
             with contextlib.suppress(OSError):
                 self.send_packet(self._keepalives.to_bytes(8, "little"))
+
+    async def _recover_from_invalid_commit(self, transition_id: int) -> None:
+        # Messages already on their way will fail too. Asking again for each would void the key
+        # package that the coming welcome is for, and so on for ever.
+        now = asyncio.get_running_loop().time()
+        if now >= self._expect_welcome_by:
+            self._expect_welcome_by = now + WELCOME_SECONDS
+            await super()._recover_from_invalid_commit(transition_id)
 
     def _read(self) -> Iterator[bytes]:
         # Nothing left is an OSError, and so is an ICMP error from an earlier send.

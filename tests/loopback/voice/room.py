@@ -67,7 +67,7 @@ class BotSession:
         self.heard_ops = []
         self.keepalives = 0
         self.datagrams = deque(maxlen=500)  # the latest, for tests to replay
-        self.withheld_ops = set()  # a fault: these never reach the bot
+        self.misses_next_commit = False  # a fault: the group then moves on without the bot
         self._udp = udp
         self._random = random.Random(ssrc)
         self._nonce = 0
@@ -86,7 +86,11 @@ class BotSession:
         await socket.close(code=message)
 
     def tell(self, op, data):
-        if op in self.withheld_ops:
+        if op == Op.ANNOUNCE_COMMIT and self.misses_next_commit:
+            self.misses_next_commit = False
+            ready = {"transition_id": int.from_bytes(data[:2])}
+            loop = asyncio.get_running_loop()
+            loop.call_soon(self.room.group.hear, self, Op.TRANSITION_READY, ready)
             return
         seq = len(self._history) + 1
         if isinstance(data, bytes):
