@@ -11,15 +11,15 @@ from jamline.models.options import EnvSettings
 class Settings(EnvSettings):
     """Addresses are secrets too, since they may hold a password."""
 
-    discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
+    discord_token: SecretStr | None = Field(default=None, validation_alias="DISCORD_TOKEN")
     data_dir: Path = Field(default_factory=lambda: user_data_path("jamline", appauthor=False))
     database_url: SecretStr | None = None  # None: an SQLite file in the data folder
     nats_url: SecretStr | None = None  # None: a worker in a child process
-    threads: int | None = Field(None, ge=1)  # None: chosen from the number of cores
+    threads: int | None = Field(default=None, ge=1)  # None: chosen from the number of cores
     low_priority: bool = True  # the models yield to other programs, such as a DAW
     low_memory: bool = False  # one worker process at a time
-    hang_seconds: float = Field(60, gt=0)  # a worker that takes longer over a clip is replaced
-    metrics_port: int | None = Field(None, ge=1, le=65535)  # None: no health or metrics pages
+    hang_seconds: float = Field(default=60, gt=0)  # a worker that takes longer over a clip is replaced
+    metrics_port: int | None = Field(default=None, ge=1, le=65535)  # None: no health or metrics pages
     metrics_host: str = "127.0.0.1"
 
     @field_validator("data_dir")

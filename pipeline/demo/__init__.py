@@ -74,9 +74,9 @@ def _rock() -> Iterator[Note]:
             beat = 4 * bar + step / 2
             yield beat, 0.5, play.bass(chord[0] - 12 * (step % 4 != 3), 0.2)
             yield beat, (0.3 if step in (0, 3, 6) else 0.18), play.electric(chord, 0.24)
-        for step in (0.5, 1.5, 2.5, 3.5):
+        for offbeat in (0.5, 1.5, 2.5, 3.5):
             for pitch in chord[2:]:
-                yield 4 * bar + step, 0.2, play.piano(pitch + 12, 0.25)
+                yield 4 * bar + offbeat, 0.2, play.piano(pitch + 12, 0.25)
     for beat, pitch, beats in _tune(_ROCK_TUNE):
         yield beat, 0.22, play.electric((pitch,), beats * 60 / ROCK_BPM)
         yield beat, 0.4, play.piano(pitch, beats * 60 / ROCK_BPM + 0.1)

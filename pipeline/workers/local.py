@@ -35,7 +35,8 @@ class _Lane:
         asked = clock()
         await self.turns.take(server)
         task = lightened(task, clock() - asked, self.turns.waiting)
-        job = self._job = asyncio.create_task(self.process.perform(task))
+        job = asyncio.create_task(self.process.perform(task))
+        self._job = job
         job.add_done_callback(lambda _: self.turns.pass_on())
         await asyncio.wait([job])  # a caller who gives up leaves the job to finish
         if job.cancelled():

@@ -36,9 +36,10 @@ _STEERED = Steering().changed(genre="folk", theme="leaving home", syllables=8, r
 
 def measure_clips(count: int, audio: Path | None, *, avx2: bool = False) -> dict[str, float]:
     """In a process of its own, set up as a worker's is: torch reads its limits when it loads."""
+    environment = worker_environment(Settings())
     run = subprocess.run(
         [sys.executable, "-P", "-m", __name__, str(count), *([str(audio)] if audio else [])],
-        env=worker_environment(Settings()) | (AVX2_ONLY if avx2 else {}),
+        env=environment | AVX2_ONLY if avx2 else environment,
         stdout=subprocess.PIPE,
     )
     if run.returncode:
@@ -65,7 +66,7 @@ def _paper(shelf: Shelf) -> Contender:
     published = Published(shelf)
 
     def run(pcm: bytes, seed: int) -> int:
-        samples = np.frombuffer(pcm, np.int16).astype(np.float32) / 32768
+        samples = np.frombuffer(pcm, np.int16).astype(np.float32) / np.float32(32768)
         return len(published(samples, candidates=CANDIDATES, seed=seed))
 
     return run
