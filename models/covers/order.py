@@ -45,6 +45,7 @@ class CoverOrder(Value):
 
 class Cover(Value):
     png: bytes
+    title: str
     summary: str
     style: str
     effect: str

@@ -66,6 +66,14 @@ class Song(Value):
         return [self.sections[index] for index in self.order]
 
     @property
+    def sung_texts(self) -> list[str]:
+        return [text for section in self.sung for text in section.texts]
+
+    @property
+    def locked(self) -> set[int]:
+        return {number for number, line in enumerate(self.lines, 1) if line.locked}
+
+    @property
     def lines(self) -> list[SongLine]:
         """Line number 1 comes first."""
         return [line for section in self.sections for line in section.lines]

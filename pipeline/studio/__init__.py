@@ -6,7 +6,8 @@ draft = await studio.rewrite(draft, "verse 2")
 cover = await studio.cover(Asker(), draft=draft, style="riso")
 """
 
-from jamline.pipeline.studio.service import Asker, Draft, SongFormat, Studio
+from jamline.pipeline.studio.drafts import Draft, SongFormat
+from jamline.pipeline.studio.service import Asker, Studio
 from jamline.pipeline.studio.sources import Source
 
 __all__ = ["Asker", "Draft", "SongFormat", "Source", "Studio"]

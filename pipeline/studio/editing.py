@@ -1,6 +1,7 @@
 """Changes that people make to a song by hand."""
 
 import re
+from pathlib import Path
 
 from jamline.models import prosody
 from jamline.models.errors import UserError
@@ -11,9 +12,21 @@ from jamline.pipeline.store.text import one_line, typed
 
 LONGEST_SONG = 30_000  # characters
 LONGEST_TITLE = 120
+_LARGEST_FILE = 200_000  # bytes
 _LONGEST_NAME = 30
 _KEY = re.compile(r"([A-G])([#b]?)\s*(m|min|minor|maj|major|)", re.IGNORECASE)
 _TEMPO = re.compile(r"([1-9]\d{1,2}(?:[.,]\d+)?)\s*(?:bpm)?", re.IGNORECASE)
+
+
+def read_text_file(path: Path) -> str:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise UserError(f"{path} is too long for a song: keep one song to a file.")
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text: save it again as UTF-8.") from None
+    except OSError as error:
+        raise UserError(f"I cannot read {path}: {error.strerror}.") from None
 
 
 def typed_line(text: str, *, swearing: bool) -> str:

@@ -5,18 +5,18 @@ import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 from jamline.models import prosody
 from jamline.models.covers.order import Cover, CoverOrder, choose
 from jamline.models.errors import UserError
 from jamline.models.moods import Mood
 from jamline.models.songs.song import MOST_KEPT, Song, SongOrder
-from jamline.models.songs.text import as_chordpro, as_text, sum_up
+from jamline.models.songs.text import sum_up
 from jamline.models.writing.orders import DEFAULT_GENRES
-from jamline.pipeline.store import LOCAL_SERVER, NotFound, Scope, SongDraft, Store
+from jamline.pipeline.store import LOCAL_SERVER, NotFound, Scope, Store
 from jamline.pipeline.store.text import typed
 from jamline.pipeline.studio import editing
+from jamline.pipeline.studio.drafts import Draft
 from jamline.pipeline.studio.sources import Source, favourite_lines, moments
 from jamline.pipeline.studio.tasks import AlternativesTask, CoverTask, RewriteTask, SongTask
 from jamline.pipeline.tasks import Worker
@@ -29,31 +29,6 @@ class Asker:
     server_id: int = LOCAL_SERVER
     channel_id: int | None = None
     author_id: int | None = None
-
-
-class SongFormat(StrEnum):
-    TEXT = "txt"
-    CHORDPRO = "cho"
-
-
-@dataclass(frozen=True, slots=True)
-class Draft:
-    """One version of a song. Found only through a scope, like the record that it wraps."""
-
-    record: SongDraft
-    song: Song
-
-    @classmethod
-    def of(cls, record: SongDraft) -> "Draft":
-        return cls(record, Song.model_validate(record.song))
-
-    def export(self, kind: SongFormat) -> str:
-        return as_text(self.song) if kind is SongFormat.TEXT else as_chordpro(self.song)
-
-    @property
-    def editable(self) -> str:
-        """What to offer for `Studio.edit`: each section's words stand once."""
-        return as_text(self.song, repeats=False)
 
 
 class Studio:
@@ -135,13 +110,45 @@ class Studio:
             raise UserError(f"Several songs match that title ({numbers}): give one by its number.")
         return await self.get(scope, (exact or found)[0].id, version)
 
+    async def source(
+        self, scope: Scope, session: str | None, take: int | None, *, or_latest: bool = False
+    ) -> Source | None:
+        """A session by name or number. A take alone is one of the latest session's."""
+        if session or take or (or_latest and (await self._store.sessions.page(scope)).items):
+            return Source(await self._store.sessions.find(scope, session), take)
+        return None
+
+    async def subject(
+        self,
+        scope: Scope,
+        song: str | None,
+        session: str | None,
+        take: int | None,
+        *,
+        or_latest: bool,
+    ) -> tuple[Draft | None, Source | None]:
+        """What a cover is for. With neither named, the newer of the last song and session."""
+        if song or session or take or not or_latest:
+            draft = await self.find(scope, song) if song else None
+            return draft, await self.source(scope, session, take)
+        songs = (await self._store.drafts.page(scope, size=1)).items
+        source = await self.source(scope, None, None, or_latest=True)
+        if songs and (not source or songs[0].created_at > source.session.started_at):
+            return Draft.of(songs[0]), None
+        return None, source
+
+    async def line_text(self, scope: Scope, given: str) -> str:
+        """A line as it was typed, or the stored line that has this number."""
+        number = re.fullmatch(r"\s*#?(\d{1,18})\s*", given)
+        return (await self._store.lines.get(scope, int(number[1]))).text if number else given
+
     async def versions(self, draft: Draft) -> list[Draft]:
         """Oldest first."""
         return list(map(Draft.of, await self._store.drafts.versions(draft.record)))
 
     async def lock(self, draft: Draft, lines: str, *, locked: bool = True) -> Draft:
         """`lines` is like "1, 5-8" or "chorus". A rewrite leaves locked lines alone."""
-        before = {number for number, line in enumerate(draft.song.lines, 1) if line.locked}
+        before = draft.song.locked
         numbers = editing.line_numbers(draft.song, lines)
         return await self.set_locks(draft, before | numbers if locked else before - numbers)
 
@@ -206,7 +213,7 @@ class Studio:
         heard = source and await self._store.clips.summary(source.session, source.take)
         if song:
             title = title or song.title
-            summary = sum_up([text for section in song.sung for text in section.texts], song.title)
+            summary = sum_up(song.sung_texts, song.title)
         elif source:
             summary = next(iter(await favourite_lines(self._store, source)), source.session.title)
             title = title or source.session.name or summary

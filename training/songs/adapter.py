@@ -18,21 +18,28 @@ from jamline.training.lyrics.tuning import Schedule, Tuner
 
 log = logging.getLogger(__name__)
 
+RATE = 7e-4
+
 _ROWS, _ROW_LENGTH = 2, 240
-_SCHEDULE = Schedule(rate=7e-4, final_share=0.05, judge_weight=0.5)
 _TITLE_FIRST, _CHORUS_FIRST = 0.65, 0.5  # the shares of songs laid out so
 _LONGEST_SECTION = 6  # a longer one is learned four lines at a time
 _MOST_SECTIONS = 5  # in a row
 
 
 def train_adapter(
-    songs: Sequence[Song], base: Path, start: Path, result: Path, epochs: int = 1
+    songs: Sequence[Song],
+    base: Path,
+    start: Path,
+    result: Path,
+    epochs: int = 1,
+    rate: float = RATE,
 ) -> None:
     rng = random.Random(0)
     tuner = Tuner(base, start)
     batches = [batch for _ in range(epochs) for batch in batches_of(songs, tuner.tokenizer, rng)]
     log.info("Training on %d songs, in %d steps", len(songs), len(batches))
-    tuner.fit(batches, _SCHEDULE, result.with_suffix(".checkpoint"))
+    schedule = Schedule(rate, final_share=0.05, judge_weight=0.5)
+    tuner.fit(batches, schedule, result.with_suffix(".checkpoint"))
 
     tuner.save(result)
 

@@ -15,11 +15,10 @@ from jamline.models.moods import Mood
 from jamline.models.songs.schemes import scheme_of
 from jamline.models.songs.song import Kind, Section, Song, SongLine
 from jamline.models.songs.text import read_lyrics
+from jamline.pipeline.studio.editing import read_text_file
 from jamline.training.corpus import FOLDER, read_rows
 
 log = logging.getLogger(__name__)
-
-_LARGEST_FILE = 200_000  # bytes
 
 
 class _CorpusSection(BaseModel):
@@ -86,17 +85,6 @@ def _genres(path: Path, top: Path) -> tuple[Genre, ...]:
             if genres := parse_genres(name):
                 return genres
     raise UserError(f"I cannot tell the genre of {path}: give --genre, or name its folder for one.")
-
-
-def read_text_file(path: Path) -> str:
-    try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise UserError(f"{path} is too long for a song: keep one song to a file.")
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text: save it again as UTF-8.") from None
-    except OSError as error:
-        raise UserError(f"I cannot read {path}: {error.strerror}.") from None
 
 
 def _read_song(path: Path, genres: Sequence[Genre]) -> Song | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from discord import app_commands
 
-from jamline.bot.discord import groups
+from jamline.bot.discord import groups, studio
 from jamline.bot.discord.commands import (
     cards,
     controls,
@@ -18,7 +18,17 @@ from jamline.bot.discord.commands import (
     writing,
 )
 
-__all__ = ["COMMANDS", "controls", "finding", "keeping", "page", "privacy", "sessions", "starting"]
+__all__ = [
+    "COMMANDS",
+    "controls",
+    "finding",
+    "keeping",
+    "page",
+    "privacy",
+    "sessions",
+    "starting",
+    "studio",
+]
 
 COMMANDS: list[
     app_commands.Group | app_commands.Command[Any, ..., Any] | app_commands.ContextMenu

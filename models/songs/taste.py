@@ -1,0 +1,133 @@
+"""Which of the lines found belongs in the song."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jamline.models import prosody
+from jamline.models.content import is_allowed
+from jamline.models.shelf import Shelf
+from jamline.models.songs.schemes import last_word
+from jamline.models.songs.search import Found
+from jamline.models.writing.embedder import Embedder
+from jamline.models.writing.ranker import KNOWN_LINES
+from jamline.models.writing.twins import KnownLines, are_twins
+from jamline.models.writing.wishes import tidy
+
+_SHORTLIST = 12
+_LEAST_CLOSURE = -3.0  # a line less likely to end there is cut off
+# In nats a token, the unit of a line's fluency.
+_QUALITY = 4.0
+_CLOSURE = 0.15
+_ENDING = 0.08
+_EXTRA_SYLLABLE = 0.25
+_SAME_BEAT = 0.5
+_ON_SUBJECT, _ENOUGH = 1.5, 0.4
+_USED_WORD = 0.3
+_USED_PHRASE = 0.5
+_SAME_OPENING = 0.15
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What surrounds the line that is wanted."""
+
+    syllables: int
+    tune: str  # a line that is sung to the same notes, if there is one yet
+    subject: str
+    others: Sequence[str]  # the song's lines, less any that this one is meant to echo
+    rejected: Sequence[str] = ()  # what it is to replace
+    start: str = ""
+
+
+class Taste:
+    def __init__(self, shelf: Shelf, avoid: Sequence[str], *, swearing: bool) -> None:
+        self._embed = shelf.get(Embedder)
+        self._known = shelf.get(_load_known_lines)
+        self._avoided = set(map(prosody.stem, avoid))
+        self._swearing = swearing
+
+    def allows(self, text: str) -> bool:
+        return is_allowed(text, swearing=self._swearing) and self._avoided.isdisjoint(
+            map(prosody.stem, prosody.words(text))
+        )
+
+    def ranked(self, found: Sequence[Found], setting: Setting) -> list[Found]:
+        """Those that may be sung, best first."""
+        merits = {
+            line.text: (_merit(line, setting), line)
+            for line in found
+            if line.closure > _LEAST_CLOSURE and self._is_sound(line.text, setting)
+        }
+        best = sorted(merits.values(), key=lambda pair: -pair[0])[:_SHORTLIST]
+        if setting.subject and len(best) > 1:
+            vectors = self._embed([setting.subject, *(line.text for _, line in best)])
+            nearness = (vectors[1:] @ vectors[0]).clip(max=_ENOUGH)
+            best = [
+                (m + _ON_SUBJECT * near, line)
+                for (m, line), near in zip(best, nearness, strict=True)
+            ]
+        return [line for _, line in sorted(best, key=lambda pair: -pair[0])]
+
+    def _is_sound(self, text: str, setting: Setting) -> bool:
+        written = text.removeprefix(setting.start)
+        if setting.start:  # those words have been checked, and may be anything
+            return (
+                prosody.is_known(written)
+                and self.allows(written)
+                and is_allowed(text, swearing=True)
+            )
+        return (
+            tidy(text) == text
+            and prosody.is_known(text)
+            and self.allows(text)
+            and not self._known.has_twin(text)
+            and not any(are_twins(text, other) for other in (*setting.others, *setting.rejected))
+        )
+
+
+def _load_known_lines(shelf: Shelf) -> KnownLines:
+    return KnownLines(KNOWN_LINES)
+
+
+def _merit(line: Found, setting: Setting) -> float:
+    return (
+        line.fluency
+        + _QUALITY * line.quality
+        + _CLOSURE * line.closure
+        + _ENDING * line.start.likelihood
+        - _EXTRA_SYLLABLE * abs(prosody.syllables(line.text) - setting.syllables)
+        + _SAME_BEAT * same_beat(line.text, setting.tune)
+        - _staleness(line.text, setting.others)
+    )
+
+
+def _beats(text: str) -> str:
+    """Stresses as they are most likely sung: a short word is strong if it carries meaning."""
+    return "".join(
+        prosody.stress(word).replace("?", "0" if word in prosody.FUNCTION_WORDS else "1")
+        for word in prosody.words(text)
+    )
+
+
+def same_beat(first: str, second: str) -> float:
+    """The share of syllables that are stressed alike, counting back from the rhyme."""
+    pairs = list(zip(reversed(_beats(first)), reversed(_beats(second)), strict=False))
+    return sum(one == other for one, other in pairs) / max(1, len(pairs))
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = prosody.words(text)
+    return {tuple(words[at : at + 3]) for at in range(len(words) - 2)}
+
+
+def _staleness(text: str, others: Sequence[str]) -> float:
+    used = Counter(subject for other in others for subject in prosody.subjects(other))
+    phrases = set().union(*map(_phrases, others))
+    openings = Counter(tuple(prosody.words(other)[:1]) for other in others[-4:])
+    return (
+        _USED_WORD * sum(used[subject] for subject in prosody.subjects(text))
+        + _USED_WORD * 2 * any(last_word(text) == last_word(other) for other in others)
+        + _USED_PHRASE * len(_phrases(text) & phrases)
+        + _SAME_OPENING * openings[tuple(prosody.words(text)[:1])] ** 2
+    )
