@@ -1,5 +1,9 @@
 """Opting out, being forgotten, and deleting what has been kept long enough."""
 
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -7,11 +11,14 @@ import sqlalchemy as sa
 from jamline.pipeline.recordings import Recordings
 from jamline.pipeline.store import tables as t
 from jamline.pipeline.store.database import Database
+from jamline.pipeline.store.errors import StoreUnavailable
 from jamline.pipeline.store.queries import now
 from jamline.pipeline.store.records import Forgotten, Swept
 from jamline.pipeline.store.votes import RECOUNT, voter_key
 
 REMOVED_SERVER_DAYS = 30
+
+log = logging.getLogger(__name__)
 
 
 class Privacy:
@@ -81,6 +88,25 @@ class Privacy:
         if self._database.file:  # deleted text would otherwise linger in the write-ahead log
             await self._database.values(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))
         return Swept(sessions, drafts, servers, await self._recordings.sweep(at))
+
+    @asynccontextmanager
+    async def sweeping(self) -> AsyncIterator[None]:
+        """Sweeps now and then every hour, for as long as the block runs."""
+
+        async def hourly() -> None:
+            while True:
+                try:
+                    await self.sweep()
+                except (StoreUnavailable, OSError) as error:
+                    log.warning("Could not delete expired data: %s", error)
+                await asyncio.sleep(3600)
+
+        task = asyncio.create_task(hourly())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
 
     async def _delete_sessions(self, server_id: int, before: datetime) -> int:
         session = t.sessions.c
