@@ -1,6 +1,7 @@
 """Recordings as the ear hears them, and the rated ones with their listeners' ratings."""
 
 import csv
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,11 +10,13 @@ import numpy as np
 from jamline.models.ear.spectra import Floats
 from jamline.models.errors import UserError
 from jamline.models.hearing import EAR_RATE
+from jamline.models.moods import Mood
 from jamline.pipeline.audio import CLIP_SECONDS
 from jamline.pipeline.clips import Clip
 from jamline.pipeline.decoding import decode
 
 CLIP = CLIP_SECONDS * EAR_RATE
+FOLDS = 5
 EMOTIONS = (
     "solemnity", "tenderness", "nostalgia", "calmness",
     "power", "joyful_activation", "tension", "sadness",
@@ -69,3 +72,25 @@ def rated_tracks(data: Path) -> list[RatedTrack]:
         raise UserError(f"{table} lacks the column {error}.") from None
     except (TypeError, ValueError):
         raise UserError(f"{table} has a row with a missing or unreadable number.") from None
+
+
+def deal(groups: Iterable[str], folds: int = FOLDS, seed: int = 0) -> dict[str, int]:
+    """A fold for each artist, instrument or speaker."""
+    shuffled = np.random.default_rng(seed).permutation(sorted(set(groups)))
+    return {str(group): index % folds for index, group in enumerate(shuffled)}
+
+
+def split_tracks(data: Path) -> tuple[list[RatedTrack], list[RatedTrack]]:
+    """The tracks to train on, and those of the first fold's artists."""
+    tracks = rated_tracks(data)
+    folds = deal(track.artist for track in tracks)
+    held_out = [track for track in tracks if folds[track.artist] == 0]
+    return [track for track in tracks if folds[track.artist] != 0], held_out
+
+
+def listeners_moods(data: Path) -> dict[Path, Mood]:
+    """The mood nearest each track's ratings, once those are spread evenly from -1 to 1."""
+    tracks = rated_tracks(data)
+    ranks = np.array([(track.valence, track.arousal) for track in tracks]).argsort(0).argsort(0)
+    places = 2 * (ranks + 0.5) / len(tracks) - 1
+    return {track.path: Mood.nearest(*place) for track, place in zip(tracks, places, strict=True)}

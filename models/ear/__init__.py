@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from jamline.models.ear.encoder import Encoder
-from jamline.models.ear.following import follow, weigh
+from jamline.models.ear.following import Evidence, follow, weigh
 from jamline.models.ear.heads import Heads
 from jamline.models.ear.spectra import Floats
 from jamline.models.ear.traits import Traits, measure
@@ -32,5 +32,8 @@ class Ear:
         """Hears 4 to 10 s of mono at EAR_RATE, as the next clip of the jam that `memory` is of."""
         if samples.std() < _FAINTEST:
             return Heard(sound=Sound.SILENCE), EarMemory()
+        return follow(self.weigh(samples), memory)
+
+    def weigh(self, samples: Floats) -> Evidence:
         batch = Traits(*(trait[None] for trait in measure(samples, self._encoder)))
-        return follow(weigh(self._heads, batch)[0], memory)
+        return weigh(self._heads, batch)[0]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from jamline.models.ear.encoder import TIMBRE
@@ -124,6 +124,9 @@ class Heads(nn.Module):
         heads = cls()
         heads.load_state_dict(load_file(path))
         return heads.eval()
+
+    def save(self, path: Path) -> None:
+        save_file({name: value.contiguous() for name, value in self.state_dict().items()}, path)
 
     def mood_cues(self, traits: Traits) -> Tensor:
         """The description, and how much likelier a major key is than a minor one."""

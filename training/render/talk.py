@@ -32,7 +32,7 @@ _REMARKS = (
 _NOT_TALK = ("beep", "tone", "silence", "monkeys")
 
 
-def _synthesised(accent: str, rng: np.random.Generator) -> Floats:
+def synthesised(accent: str, rng: np.random.Generator) -> Floats:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "talk.wav")
         run_tool(
@@ -48,15 +48,22 @@ def _recorded(paths: list[Path], rng: np.random.Generator) -> Floats:
     return np.asarray(soxr.resample(samples, EAR_RATE, EAR_RATE * rng.uniform(0.87, 1.2)))
 
 
+def _is_talk(path: Path) -> bool:
+    """The smallest files are single words, or empty."""
+    return path.stat().st_size > 12_000 and not any(word in path.stem for word in _NOT_TALK)
+
+
 def voices() -> dict[str, Voice]:
     """By speaker: espeak-ng's accents, Asterisk's prompts, and Fish Fillets' two Dutch actors."""
     prompts, game = SoundSources().talk_folders
     recordings = defaultdict(list)
     for path in sorted(prompts.glob("*/*.g722")):
-        if path.stat().st_size > 12_000 and not any(word in path.stem for word in _NOT_TALK):
+        if _is_talk(path):
             recordings[path.parent.name].append(path)
     for actor in "mv":
-        recordings[f"fillets-{actor}"] = sorted(game.glob(f"*/nl/*-{actor}-*.ogg"))
+        recordings[f"fillets-{actor}"] = sorted(
+            filter(_is_talk, game.glob(f"*/nl/*-{actor}-*.ogg"))
+        )
     if len(recordings) < 3 or not all(recordings.values()):
         raise UserError(
             "Recorded speech is missing: install asterisk-core-sounds-en-g722 (also fr, it and ru)"
@@ -64,7 +71,7 @@ def voices() -> dict[str, Voice]:
         )
     return {
         **{name: partial(_recorded, paths) for name, paths in recordings.items()},
-        **{f"espeak-{accent}": partial(_synthesised, accent) for accent in _ESPEAK},
+        **{f"espeak-{accent}": partial(synthesised, accent) for accent in _ESPEAK},
     }
 
 
