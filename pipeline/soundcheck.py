@@ -25,6 +25,7 @@ WAVER = 8.0  # a held note changes less from frame to frame
 CUT_DEPTH = 25.0
 CUT_FRAMES = 2  # no instrument in a room falls that far this fast
 HOLE_FRAMES = 2
+CODEC_TAIL = 5  # Opus takes a few frames to reach silence
 LONGEST_HOLE = 50
 RING = 0.15  # the least fall in 80 ms of a note that is ringing out
 ATTACK = 2.0
@@ -141,7 +142,7 @@ def _count_cut_notes(frames: Floats, levels: Floats, after_loss: NDArray[np.bool
         louder = np.flatnonzero(levels[end : end + LONGEST_HOLE] > held[-1] - CUT_DEPTH / 2)
         back = end + int(louder[0]) if len(louder) else end + LONGEST_HOLE
         if not after_loss[end : back + 1].any():  # or it was the network's doing
-            rang_out = hole < DEAD and _is_ringing(held)
+            rang_out = levels[end : end + CODEC_TAIL].min() < DEAD and _is_ringing(held)
             cuts += rang_out or (len(louder) > 0 and _carries_on(frames, levels, last, back))
         last = end + HELD_FRAMES
     return cuts

@@ -92,7 +92,7 @@ async def recovery(stage, name):
 
 
 async def main(options):
-    profile = cProfile.Profile(time.thread_time) if options.profile else None
+    profile = cProfile.Profile() if options.profile else None
     with tempfile.TemporaryDirectory() as folder, guard.set(closed=True):
         async with open_stage(folder) as stage:
             await cost(stage, options.seconds, profile)

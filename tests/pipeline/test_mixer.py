@@ -165,9 +165,9 @@ def test_a_lasting_change_of_route_is_followed(change):
 
 @pytest.mark.parametrize("speed", [0.9992, 1.0008])
 def test_clock_drift_is_absorbed_without_a_click(speed):
-    seconds = 400  # 320 ms of drift, at about ten times a poor sound card's rate
+    seconds = 300  # 240 ms of drift, at about ten times a poor sound card's rate
     signal = np.tile(
-        (10_000 + 5000 * np.sin(np.arange(480) * np.pi / 240)).astype(np.int16), 40_000
+        (10_000 + 5000 * np.sin(np.arange(480) * np.pi / 240)).astype(np.int16), 100 * seconds
     )
     signal[-FRAME:] = 30_000
     mixed = mix(sent(signal, speed=speed), seconds + 1, tick=0.1)

@@ -14,6 +14,7 @@ from jamline.bot.discord.voice.session import Session
 
 log = logging.getLogger(__name__)
 
+VoiceChannel = discord.VoiceChannel | discord.StageChannel
 Step = Callable[[], Awaitable[None]]
 NETWORK_ERRORS = (discord.ConnectionClosed, aiohttp.ClientError, OSError)  # timeouts included
 
@@ -38,13 +39,17 @@ class Link(discord.VoiceClient):
         self.session = self._connection
         self.on_notice: Callable[[Notice], None] = lambda notice: None
         self.up = False
-        self.ended = False
         self.deafened = False
         self._leaving = False  # of our own accord, so it is no kick
         self._left = asyncio.Event()
         self._has_state = asyncio.Event()
         self._has_server = asyncio.Event()  # a server that we have not connected to yet
         self._keeper: asyncio.Task[None] | None = None
+        self._closing: asyncio.Task[None] | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self._closing is not None
 
     def create_connection_state(self) -> Session:
         return Session(self)
@@ -53,33 +58,29 @@ class Link(discord.VoiceClient):
         return self.up
 
     def stay_registered(self) -> None:
-        """A new main gateway session makes discord.py forget whom to tell of voice events."""
+        """A new main gateway session makes discord.py forget its voice clients and channels."""
         if not self.ended:
             self._state._add_voice_client(self.guild.id, self)
+            self._settle_in(self.channel.id)
 
     async def connect(self, *, timeout: float, **_: Any) -> None:
         try:
             async with asyncio.timeout(timeout):
                 await self._join()
+            if self.ended:
+                raise ConnectionResetError("Kicked while joining")
         except BaseException:
             await self.disconnect()
+            await self.session.shut()  # a kick may have come before its sockets were opened
             raise
         self.up = True
         self._keeper = asyncio.create_task(self._keep(), name="voice link")
 
     async def disconnect(self, *, force: bool = False) -> None:
-        if self.ended:
-            return
-        self.ended, self.up = True, False
-        if self._keeper and self._keeper is not asyncio.current_task():
-            self._keeper.cancel()
-            await asyncio.wait([self._keeper])
-        try:
-            with contextlib.suppress(*NETWORK_ERRORS):
-                await self._leave()
-            await self.session.shut()
-        finally:
-            self.cleanup()
+        """Every caller waits for the one departure, and none can cut it short."""
+        self.up = False
+        self._closing = self._closing or asyncio.create_task(self._close(), name="voice closing")
+        await asyncio.shield(self._closing)
 
     async def on_voice_state_update(self, data: Any) -> None:
         if data["channel_id"] is None:
@@ -91,11 +92,7 @@ class Link(discord.VoiceClient):
         self._left.clear()
         self.session.session_id = data["session_id"]
         self._has_state.set()
-        channel = self.guild.get_channel(int(data["channel_id"]))
-        if isinstance(channel, discord.VoiceChannel | discord.StageChannel):
-            moved, self.channel = channel.id != self.channel.id, channel
-            if moved:
-                self.on_notice(Notice.MOVED)
+        self._settle_in(int(data["channel_id"]))
         if bool(data.get("deaf")) != self.deafened:
             self.deafened = not self.deafened
             self.on_notice(Notice.DEAFENED if self.deafened else Notice.UNDEAFENED)
@@ -105,6 +102,14 @@ class Link(discord.VoiceClient):
             self.session.endpoint = endpoint.removeprefix("wss://")
             self.session.token, self.session.server_id = data["token"], int(data["guild_id"])
             self._has_server.set()
+
+    def _settle_in(self, channel_id: int) -> None:
+        guild = self.client.get_guild(self.guild.id)
+        channel = guild and guild.get_channel(channel_id)
+        if isinstance(channel, VoiceChannel):
+            moved, self.channel = channel.id != self.channel.id, channel
+            if moved:
+                self.on_notice(Notice.MOVED)
 
     async def _keep(self) -> None:
         try:
@@ -158,7 +163,7 @@ class Link(discord.VoiceClient):
                 await self.session.poll()
         except NETWORK_ERRORS as error:
             return _close_code(error)
-        except (LookupError, TypeError):
+        except Exception:  # one odd message must not end a jam
             log.warning("Could not read a message from the voice server in %s", self.guild.id)
             return None
 
@@ -199,6 +204,17 @@ class Link(discord.VoiceClient):
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(LEAVE_SECONDS):
                     await self._left.wait()
+
+    async def _close(self) -> None:
+        try:
+            if self._keeper:
+                self._keeper.cancel()
+                await asyncio.wait([self._keeper])
+            with contextlib.suppress(*NETWORK_ERRORS):
+                await self._leave()
+            await self.session.shut()
+        finally:
+            self.cleanup()
 
     async def _end(self, notice: Notice) -> None:
         if not self.ended:

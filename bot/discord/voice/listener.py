@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 import discord
 from discord.gateway import DiscordVoiceWebSocket as Gateway
 
-from jamline.bot.discord.voice.link import NETWORK_ERRORS, Link
+from jamline.bot.discord.voice.link import NETWORK_ERRORS, Link, VoiceChannel
 from jamline.bot.discord.voice.notices import Notice
 from jamline.bot.discord.voice.opus import OpusDecoder, libopus
 from jamline.bot.discord.voice.receiver import Receiver
@@ -22,7 +22,6 @@ from jamline.pipeline.soundcheck import Report, Soundcheck
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-VoiceChannel = discord.VoiceChannel | discord.StageChannel
 
 TICK = 0.025  # seconds between reads of the socket
 JOIN_SECONDS = 15.0

@@ -1,5 +1,6 @@
 """From datagrams to each player's Opus packets: two layers of encryption, and who sent what."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,8 +10,8 @@ import davey
 
 from jamline.bot.discord.voice.rtp import History, open_packet
 from jamline.pipeline.mixer import Mixer, Packet
+from jamline.pipeline.opus import SILENT_PACKET
 
-SILENCE = b"\xf8\xff\xfe"  # sent without end-to-end encryption
 AUDIO = davey.MediaType.audio
 STRANGER_WAIT = 2.0  # seconds that audio waits for word of whose it is
 MOST_STRANGERS = 32
@@ -82,7 +83,9 @@ class Receiver:
                 self._accept(sender, ssrc, packet, arrival)
 
     def forget(self, user_id: int) -> None:
-        self._senders = {ssrc: s for ssrc, s in self._senders.items() if s.user_id != user_id}
+        for ssrc in [ssrc for ssrc, sender in self._senders.items() if sender.user_id == user_id]:
+            del self._senders[ssrc]
+            self._stranger(ssrc, -math.inf)  # the mix need not wait for their last packets
 
     def reset(self) -> None:
         """A new voice session numbers its streams afresh."""
@@ -103,8 +106,15 @@ class Receiver:
         ssrc, packet = opened
         if sender := self._senders.get(ssrc):
             self._accept(sender, ssrc, packet, now)
-        elif ssrc in self._strangers or len(self._strangers) < MOST_STRANGERS:
-            self._strangers.setdefault(ssrc, Stranger(now)).held.append((packet, now))
+        else:
+            self._stranger(ssrc, now).held.append((packet, now))
+
+    def _stranger(self, ssrc: int, since: float) -> Stranger:
+        if ssrc not in self._strangers:
+            if len(self._strangers) == MOST_STRANGERS:
+                del self._strangers[next(iter(self._strangers))]
+            self._strangers[ssrc] = Stranger(since)
+        return self._strangers[ssrc]
 
     def _accept(self, sender: Sender, ssrc: int, packet: Packet, now: float) -> None:
         user_id = sender.user_id
@@ -112,7 +122,8 @@ class Receiver:
             return
         is_news = sender.history.advances(packet)
         session = self._keys.dave_session
-        if session and self._keys.dave_protocol_version and packet.payload != SILENCE:
+        # Silence frames are sent without end-to-end encryption.
+        if session and self._keys.dave_protocol_version and packet.payload != SILENT_PACKET:
             try:  # on arrival, since an old epoch's keys soon expire
                 frame = session.decrypt(user_id, AUDIO, packet.payload)
             except ValueError:

@@ -59,7 +59,10 @@ class Player:
             return
         packet = self.ssrc, self.sequence, self.timestamp - samples, frame
         for _ in range(1 + (chance.random() < self.network.duplicates)):
-            self._loop.call_later(chance.random() * self.network.jitter, self._room.relay, *packet)
+            if delay := chance.random() * self.network.jitter:
+                self._loop.call_later(delay, self._room.relay, *packet)
+            else:
+                self._room.relay(*packet)
 
     def leave(self):
         self._room.leave(self)

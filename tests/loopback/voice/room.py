@@ -18,10 +18,10 @@ class Room:
         self.members = []
         self.ever_seen = set()
         self.bot = None
+        self.admitted_at = None  # when the bot last asked to join
         self.encrypted = True  # False is a stage channel, which has no DAVE layer
 
-    def enter(self, member, *, announce=True):
-        """`announce=False` holds back op 5, which tells the others whose SSRC this is."""
+    def enter(self, member):
         others = list(self.members)
         self.members.append(member)
         self.ever_seen.add(str(member.user_id))
@@ -29,15 +29,9 @@ class Room:
         for other in others:
             other.tell(Op.CLIENTS_CONNECT, {"user_ids": [str(member.user_id)]})
             member.tell(Op.SPEAKING, _speaking(other))
-        if announce:
-            self.announce(member)
+            other.tell(Op.SPEAKING, _speaking(member))
         if self.encrypted:
             member.tell(Op.EXTERNAL_SENDER, self.group.sender.package)
-
-    def announce(self, member):
-        for other in self.members:
-            if other is not member:
-                other.tell(Op.SPEAKING, _speaking(member))
 
     def leave(self, member):
         if member is self.bot:

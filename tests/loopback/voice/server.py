@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import secrets
 import struct
+import time
 
 from aiohttp import WSMsgType, web
 
@@ -64,17 +65,18 @@ class VoiceServer(asyncio.DatagramProtocol):
         self.dismiss(guild_id)
         token = secrets.token_hex(8)
         self._tickets[guild_id] = token, self.room(channel_id), user_id
+        self.room(channel_id).admitted_at = time.monotonic()
         return token
 
     def dismiss(self, guild_id):
         self._tickets.pop(guild_id, None)
         self._end_session(guild_id, 4014)
 
-    def join(self, channel_id, user_id, network=PERFECT, *, announce=True):
+    def join(self, channel_id, user_id, network=PERFECT):
         room = self.room(channel_id)
         player = Player(room, user_id, next(self._ssrcs), network)
         player.encrypts = room.encrypted
-        room.enter(player, announce=announce)
+        room.enter(player)
         return player
 
     async def settled(self, channel_id, timeout=20):

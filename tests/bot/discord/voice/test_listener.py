@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -134,6 +135,15 @@ async def test_kicked_it_stays_out_until_asked_back(stage):
     await stage.hears(440)
 
 
+async def test_kicked_while_joining_it_stays_out(stage):
+    joining = asyncio.create_task(stage.listen())
+    await stage.client.wait_for("voice_state_update")
+    stage.guild.me.leave()
+    with pytest.raises(UserError):
+        await joining
+    assert stage.guild.me.voice_channel is None
+
+
 async def test_moved_it_follows_and_deafened_it_says_so(stage):
     other = stage.guild.voice_channel("Other room")
     stage.player(440), stage.player(660, other)
@@ -218,20 +228,24 @@ async def test_a_failed_join_is_one_sentence_and_leaves_nothing_behind(stage, mo
 async def test_it_can_be_started_straight_after_closing(stage):
     stage.player(440)
     await stage.listen()
-    await asyncio.gather(stage.listener.close(), stage.listener.close())
-    await stage.ended()
+    impatient = asyncio.create_task(stage.listener.close())
+    await asyncio.sleep(0)
+    impatient.cancel()
+    await stage.listener.close()
     assert stage.listener.ending is None
     await stage.listen()
     await stage.hears(440)
 
 
 async def test_it_still_notices_a_kick_after_a_new_main_gateway_session(stage):
+    stage.client.before_identify_hook = AsyncMock()  # it would sleep for five seconds
     stage.player(440)
     await stage.listen()
     await stage.guild.discord.gateway.drop()
     await stage.client.wait_for("ready", timeout=30)
-    stage.player(660)
+    late = stage.player(660)
     await stage.hears(440, 660)
+    assert late.id in stage.listener.channel.voice_states
     stage.guild.me.leave()
     await stage.ended()
     assert stage.listener.ending is Notice.KICKED

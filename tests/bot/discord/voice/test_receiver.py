@@ -55,11 +55,10 @@ class Rig:
         self.mixer = Mixer(OpusDecoder, 0)
         self.receiver = Receiver(self.bot, self.mixer, self.ignored.__contains__)
 
-    async def record(self, frames):
+    def record(self, frames):
         self.bot.datagrams = []
         for frame in frames:
             self.ana.send(frame)
-        await asyncio.sleep(0.001)
         return self.bot.datagrams
 
     def deliver(self, datagrams, every=0.02):
@@ -89,63 +88,70 @@ def decoded(frames):
     return np.concatenate([decoder.decode(frame) for frame in frames])
 
 
-async def test_audio_is_exact_across_both_wrap_arounds(rig):
+def test_audio_is_exact_across_both_wrap_arounds(rig):
     rig.ana.sequence, rig.ana.timestamp = 2**16 - 10, 2**32 - 20 * 960
-    rig.deliver(await rig.record(NOTE))
+    rig.deliver(rig.record(NOTE))
     assert np.array_equal(rig.mix()[:48_000], decoded(NOTE))
     assert rig.receiver.heard == {ANA}
 
 
-async def test_audio_that_precedes_its_introduction_is_kept(rig):
-    rig.receiver.forget(ANA)
-    rig.deliver(await rig.record(NOTE))
+def test_audio_that_precedes_its_introduction_is_kept(rig):
+    rig.receiver.reset()
+    rig.deliver(rig.record(NOTE))
     rig.receiver.introduce(20, ANA)
     assert np.array_equal(rig.mix()[:48_000], decoded(NOTE))
 
 
-async def test_a_stream_never_introduced_is_not_heard_and_delays_the_mix_only_once(rig):
-    rig.receiver.forget(ANA)
-    rig.deliver(await rig.record(NOTE * 3))
+def test_a_stream_never_introduced_is_not_heard_and_delays_the_mix_only_once(rig):
+    rig.receiver.reset()
+    rig.deliver(rig.record(NOTE * 3))
     assert len(rig.blocks) >= 27
     assert not rig.mix().any()
 
 
+def test_the_last_packets_of_someone_who_left_do_not_delay_the_mix(rig):
+    rig.receiver.forget(ANA)
+    rig.deliver(rig.record(NOTE))
+    assert len(rig.blocks) >= 7
+    assert not rig.mix().any()
+
+
 @pytest.mark.parametrize("introduced", ["before", "after"])
-async def test_opted_out_audio_is_never_decrypted(rig, introduced):
+def test_opted_out_audio_is_never_decrypted(rig, introduced):
     rig.ignored.add(ANA)
     if introduced == "after":
-        rig.receiver.forget(ANA)
-    rig.deliver(await rig.record(NOTE))
+        rig.receiver.reset()
+    rig.deliver(rig.record(NOTE))
     rig.receiver.introduce(20, ANA)
     assert not rig.mix().any()
     assert (rig.bot.decrypted, rig.receiver.heard) == (0, set())
 
 
 @pytest.mark.parametrize("seconds", [1, 25])  # within the history, and beyond it
-async def test_replays_are_neither_heard_nor_taken_for_lost_keys(rig, seconds):
-    datagrams = await rig.record(NOTE * seconds)
+def test_replays_are_neither_heard_nor_taken_for_lost_keys(rig, seconds):
+    datagrams = rig.record(NOTE * seconds)
     rig.deliver(datagrams)
     rig.deliver(datagrams[:100])
     assert not rig.mix()[round((seconds + 0.1) * 48_000) :].any()
     assert not rig.receiver.is_deaf
 
 
-async def test_plain_frames_are_refused_and_noticed(rig):
+def test_plain_frames_are_refused_and_noticed(rig):
     rig.ana.encrypts = False
     for _ in range(3):  # brief spells, as when keys change, do not add up
-        rig.deliver(await rig.record(NOTE[:20]))
+        rig.deliver(rig.record(NOTE[:20]))
         rig.now += 5
     assert not rig.receiver.is_deaf
-    rig.deliver(await rig.record(NOTE * 2))
+    rig.deliver(rig.record(NOTE * 2))
     assert rig.receiver.is_deaf
     assert not rig.mix().any()
     rig.ana.encrypts = True
-    rig.deliver(await rig.record(NOTE[:1]))
+    rig.deliver(rig.record(NOTE[:1]))
     assert not rig.receiver.is_deaf
 
 
-async def test_a_flooding_player_costs_little_and_is_heard_afterwards(rig):
-    rig.deliver(await rig.record(NOTE * 18), every=0.0001)
+def test_a_flooding_player_costs_little_and_is_heard_afterwards(rig):
+    rig.deliver(rig.record(NOTE * 18), every=0.0001)
     assert rig.bot.decrypted <= LONGEST_BURST + 0.09 * PACKETS_A_SECOND
-    rig.deliver(await rig.record(NOTE))
+    rig.deliver(rig.record(NOTE))
     assert loudness(rig.mix()[24_000:48_000], 440) > 0.2
