@@ -15,7 +15,7 @@ from jamline.models.lines import LineMemory, Written
 from jamline.models.steering import Steering
 from jamline.pipeline import jam_events as events
 from jamline.pipeline import metrics
-from jamline.pipeline.audio import SHORTEST_CLIP_SECONDS
+from jamline.pipeline.audio import CLIP_SECONDS, SHORTEST_CLIP_SECONDS
 from jamline.pipeline.clips import Backlog, Clip, Slicer
 from jamline.pipeline.jam_events import Topic
 from jamline.pipeline.jam_keeper import Keeper
@@ -216,7 +216,7 @@ class Jam:
         clock = asyncio.get_running_loop().time
         expected = self.session.seconds
         async for clip, arrived in self._to_hear:
-            if clip.start > expected + 1:  # the backlog overflowed
+            for _ in range(round((clip.start - expected) / CLIP_SECONDS)):  # the backlog overflowed
                 self._skip(Topic.BEHIND, BEHIND)
             expected = clip.end
             began = clock()

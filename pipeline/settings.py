@@ -18,8 +18,12 @@ class Settings(EnvSettings):
     threads: int | None = Field(default=None, ge=1)  # None: chosen from the number of cores
     low_priority: bool = True  # the models yield to other programs, such as a DAW
     low_memory: bool = False  # one worker process at a time
-    hang_seconds: float = Field(default=60, gt=0)  # a worker that takes longer over a clip is replaced
-    metrics_port: int | None = Field(default=None, ge=1, le=65535)  # None: no health or metrics pages
+    hang_seconds: float = Field(
+        default=60, gt=0
+    )  # a worker that takes longer over a clip is replaced
+    metrics_port: int | None = Field(
+        default=None, ge=1, le=65535
+    )  # None: no health or metrics pages
     metrics_host: str = "127.0.0.1"
 
     @field_validator("data_dir")

@@ -1,7 +1,9 @@
 """A worker process: reads tasks on standard input and answers on standard output."""
 
+import ctypes
 import logging
 import os
+import platform
 import queue
 import signal
 import struct
@@ -38,6 +40,7 @@ def main() -> None:
             outbox.flush()
         except OSError:
             os._exit(0)
+        _return_memory()
 
 
 def _read(inbox: BinaryIO, messages: queue.SimpleQueue[bytes]) -> None:
@@ -57,6 +60,12 @@ def _perform(message: bytes, shelf: Shelf) -> bytes:
     except Exception:
         log.exception("A task failed")
         return wire.pack_outcome(UserError("The models failed on that: the host's log says why."))
+
+
+def _return_memory() -> None:
+    """glibc keeps what was freed, which is over 100 MB once the models have been converted."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _lower_priority(niceness: int) -> None:

@@ -17,6 +17,7 @@ from jamline.pipeline.workers.warming import WarmUp
 STUDIO_IDLE_SECONDS = 120
 STUDIO_HANG_SECONDS = 1800  # a diffusion model on a CPU takes many minutes
 _MOST_THREADS = 4  # the matrices are too small to keep more busy
+_KERNELS, _FEW_KERNELS = 160, 24
 JAM_OVER_SECONDS = 25  # without a live task
 _NO_ROOM = "This server has memory for a jam or a song, not both: ask again after the jam."
 
@@ -57,7 +58,9 @@ class LocalWorker:
         environment = worker_environment(settings)
         niceness = (10, 19) if settings.low_priority else (0, 19)
         # A waiting thread of the studio's must not spin on a core that the lines need.
-        studio_environment = environment | {"OMP_WAIT_POLICY": "PASSIVE"}
+        studio_environment = (
+            environment | _kernel_cache(_FEW_KERNELS) | {"OMP_WAIT_POLICY": "PASSIVE"}
+        )
         self._live = _Lane(Launch(module, environment, niceness[0], settings.hang_seconds, warm_up))
         self._studio = _Lane(Launch(module, studio_environment, niceness[1], STUDIO_HANG_SECONDS))
         self._warm_up = warm_up
@@ -130,6 +133,11 @@ def usual_threads() -> int:
     return cores if cores <= 2 else min(_MOST_THREADS, cores - 1)
 
 
+def _kernel_cache(size: int) -> dict[str, str]:
+    """oneDNN compiles a kernel of half a megabyte for each batch size, and would keep 1,024."""
+    return dict.fromkeys(("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"), str(size))
+
+
 def worker_environment(settings: Settings) -> dict[str, str]:
     threads = settings.threads or os.environ.get("OMP_NUM_THREADS") or usual_threads()
     defaults = {
@@ -141,5 +149,6 @@ def worker_environment(settings: Settings) -> dict[str, str]:
         "HF_HUB_VERBOSITY": "error",
         "HF_HUB_DISABLE_TELEMETRY": "1",
     }
+    defaults |= _kernel_cache(_FEW_KERNELS if settings.low_memory else _KERNELS)
     inherited = {name: value for name, value in os.environ.items() if name != "DISCORD_TOKEN"}
     return defaults | inherited | {"OMP_NUM_THREADS": str(threads)}
