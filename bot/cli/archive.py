@@ -103,13 +103,13 @@ def _session_row(session: "Session") -> str:
     )
 
 
-def _show(page: "Page[Item]", row: Callable[[Item], str], if_empty: str) -> None:
+def show_page(page: "Page[Item]", row: Callable[[Item], str], if_empty: str) -> None:
     typer.echo("\n".join(map(row, page.items)) or if_empty)
     if page.pages > 1:
         typer.echo(f"Page {page.number} of {page.pages}; --page shows another.", err=True)
 
 
-def _save(name: str, data: bytes, output: Path) -> Path:
+def save_file(name: str, data: bytes, output: Path) -> Path:
     path = output / name if output.is_dir() else output
     try:
         if path.is_file():
@@ -134,7 +134,7 @@ def sessions(
     found = with_store(
         lambda store: store.sessions.page(_scope(server), matching=matching, number=page, size=ROWS)
     )
-    _show(found, _session_row, "No sessions found. `jamline listen` makes one.")
+    show_page(found, _session_row, "No sessions found. `jamline listen` makes one.")
 
 
 @app.command()
@@ -160,7 +160,7 @@ def session(
         for mark in await store.marks.of(session):
             typer.echo(f"{clock(mark.at):>16}  {mark_label(mark)}")
         typer.echo()
-        _show(
+        show_page(
             await store.lines.page(session, only, number=page, size=ROWS),
             _line_row,
             "No such lines.",
@@ -183,7 +183,7 @@ def top(
         session = await store.sessions.find(_scope(server), name) if name else None
         return await store.lines.top(_scope(server), session=session, number=page, size=ROWS)
 
-    _show(with_store(find), _line_and_session, "No votes yet. `jamline vote LINE` casts one.")
+    show_page(with_store(find), _line_and_session, "No votes yet. `jamline vote LINE` casts one.")
 
 
 @app.command()
@@ -198,7 +198,7 @@ def search(
         )
     )
     hint = "" if everything else " --all also searches those that were not shown."
-    _show(found, _line_and_session, f"No line has those words.{hint}")
+    show_page(found, _line_and_session, f"No line has those words.{hint}")
 
 
 @app.command("name")
@@ -294,7 +294,7 @@ def export(
         name, lambda store, found: exports.export(store, found, chosen, only=only)
     )
     if output and to_file:
-        _save(file.name, file.data, output)
+        save_file(file.name, file.data, output)
     else:
         typer.echo(file.data, nl=False)
 
@@ -313,7 +313,9 @@ def play(number: LineNumber, output: Output = None) -> None:
 
     audio = with_store(cut)
     # The player outlives this command, so the file is left for the system to clear away.
-    path = _save(f"line-{number}.ogg", audio, output or Path(tempfile.mkdtemp(prefix="jamline-")))
+    path = save_file(
+        f"line-{number}.ogg", audio, output or Path(tempfile.mkdtemp(prefix="jamline-"))
+    )
     if output is None:
         typer.launch(str(path))
 

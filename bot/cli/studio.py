@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from jamline.bot.cli.archive import ROWS, Output, PageNumber, TakeNumber, _save, _show, with_store
+from jamline.bot.cli.archive import ROWS, Output, PageNumber, TakeNumber, save_file, show_page, with_store
 from jamline.bot.cli.groups import app
 from jamline.models.errors import UserError
 
@@ -115,7 +115,7 @@ def list_songs(page: PageNumber = 1) -> None:
     """List songs, the last changed first."""
     from jamline.pipeline.store import Scope
 
-    _show(
+    show_page(
         with_store(lambda store: store.drafts.page(Scope.host(), number=page, size=ROWS)),
         lambda one: f"{one.id:>5}  {one.created_at.astimezone():%Y-%m-%d %H:%M}  {one.title}",
         "No songs yet. `jamline song --genre folk` writes one.",
@@ -235,7 +235,7 @@ def export(
     if output is None or output == Path("-"):
         typer.echo(draft.export(kind).encode(), nl=False)
     else:
-        _save(f"song-{draft.record.id}.{kind}", draft.export(kind).encode(), output)
+        save_file(f"song-{draft.record.id}.{kind}", draft.export(kind).encode(), output)
 
 
 @songs.command()
@@ -293,7 +293,7 @@ def cover(
     made = _with_studio(make)
     folder = output or Path()
     names = (f"cover{f'-{number}' * (number > 1)}.png" for number in count(1))
-    _save(next(each for each in names if not (folder / each).exists()), made.png, folder)
+    save_file(next(each for each in names if not (folder / each).exists()), made.png, folder)
     typer.echo(made.summary)
     typer.echo(
         f"Style: {made.style or 'none'}. Effect: {made.effect or 'none'}. Seed: {made.seed}."

@@ -18,7 +18,7 @@ from jamline.bot.web.sharing import Link, Pages
 from jamline.models.errors import UserError
 from jamline.pipeline.jams import Jams
 from jamline.pipeline.store import Store
-from jamline.pipeline.studio.service import Studio
+from jamline.pipeline.studio import Studio
 from jamline.pipeline.tasks import Worker
 
 __all__ = ["Link", "Pages", "WebOptions", "serve_pages"]

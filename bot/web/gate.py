@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
-from pydantic import ValidationError
 from yarl import URL
 
 from jamline.bot.web.address import WebOptions
@@ -70,7 +69,7 @@ class Gate:
         proxied = any(header in request.headers for header in _PROXY_HEADERS)
         if self._has_owner and not self._options.is_open and not proxied:
             return Visitor(None)
-        raise Refused(401, "This page needs a link: ask the band for one.")
+        raise Refused(401, "This page needs a link: ask the band, or see what jamline web printed.")
 
     async def require_owner(self, request: web.Request) -> None:
         if not (await self.visitor(request)).is_owner:
@@ -94,10 +93,6 @@ class Gate:
             return await handler(request)
         except UserError as error:
             return web.json_response({"error": str(error)}, status=status_of(error))
-        except ValidationError:
-            return web.json_response(
-                {"error": "I could not read that: reload the page."}, status=400
-            )
         except ConnectionError:  # they left, as in the middle of an upload
             return web.Response(status=400)
 

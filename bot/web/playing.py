@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from aiohttp import web
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from jamline.bot.web.address import WebOptions
+from jamline.bot.web.forms import Form
 from jamline.bot.web.gate import Gate, Refused
 from jamline.bot.web.intake import Microphone, Upload
 from jamline.bot.web.views import session_view, steering_view
@@ -18,7 +19,7 @@ from jamline.pipeline.store import Session
 MOST_JAMS = 4
 
 
-class Wishes(BaseModel):
+class Wishes(Form):
     genre: str | None = None
     theme: str | None = None
 
@@ -28,7 +29,7 @@ class Start(Wishes):
     file: str | None = None  # its name, when the body is a recording
 
 
-class Piece(BaseModel):
+class Piece(Form):
     at: int = 0
     rate: int = Field(RATE, ge=8000, le=384_000)
 
@@ -43,7 +44,7 @@ class Playing:
 
     async def start(self, request: web.Request) -> web.Response:
         await self._gate.require_owner(request)
-        asked = Start.model_validate(dict(request.query))
+        asked = Start.from_query(request)
         steering = Steering().changed(genre=asked.genre, theme=asked.theme)
         with ExitStack() as held:
             held.enter_context(self._place())
@@ -71,7 +72,7 @@ class Playing:
         pcm = await request.read()
         if not isinstance(microphone := self._intakes.get(session.id), Microphone):
             raise _ended()
-        piece = Piece.model_validate(dict(request.query))
+        piece = Piece.from_query(request)
         microphone.put(piece.at, pcm, piece.rate)
         return web.json_response({"received": microphone.received})
 
@@ -91,7 +92,7 @@ class Playing:
 
     async def steer(self, request: web.Request) -> web.Response:
         session = await self._gate.session(request)
-        wishes = Wishes.model_validate_json(await request.read())
+        wishes = await Wishes.from_body(request)
         jam = self._jam(session)
         await jam.steer(jam.steering.changed(genre=wishes.genre, theme=wishes.theme))
         return web.json_response(steering_view(jam.steering))

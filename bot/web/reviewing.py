@@ -4,39 +4,38 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from aiohttp import hdrs, web
-from pydantic import BaseModel
 
 from jamline.bot.web import views
 from jamline.bot.web.feed import voter_of
+from jamline.bot.web.forms import Form
 from jamline.bot.web.gate import Gate, Refused
 from jamline.pipeline.exports import export, parse_format
 from jamline.pipeline.exports.documents import line_fields
 from jamline.pipeline.jams import Jams
 from jamline.pipeline.store import Line, LineFilter, NotFound, Session, Store, Which
-from jamline.pipeline.studio.service import Asker, Studio
-from jamline.pipeline.studio.sources import Source
+from jamline.pipeline.studio import Asker, Source, Studio
 
 
-class Listing(BaseModel):
+class Listing(Form):
     page: int = 1
 
 
-class Naming(BaseModel):
+class Naming(Form):
     name: str
 
 
-class Exporting(BaseModel):
+class Exporting(Form):
     format: str
     which: Which = Which.SHOWN
 
 
-class SongWishes(BaseModel):
+class SongWishes(Form):
     genre: str | None = None
     start: str | None = None
     take: int | None = None
 
 
-class CoverWishes(BaseModel):
+class CoverWishes(Form):
     song: int | None = None
     style: str | None = None
     effect: str | None = None
@@ -57,7 +56,7 @@ class Reviewing:
     async def sessions(self, request: web.Request) -> web.Response:
         await self._gate.require_owner(request)
         scope = (await self._gate.visitor(request)).scope
-        number = Listing.model_validate(dict(request.query)).page
+        number = Listing.from_query(request).page
         page = await self._store.sessions.page(scope, number=number)
         items = [
             views.session_view(each) | {"live": self._jams.of_session(each.id) is not None}
@@ -70,7 +69,7 @@ class Reviewing:
 
     async def rename(self, request: web.Request) -> web.Response:
         session = await self._gate.session(request, owner=True)
-        name = Naming.model_validate_json(await request.read()).name
+        name = (await Naming.from_body(request)).name
         return web.json_response(
             views.session_view(await self._store.sessions.rename(session, name))
         )
@@ -90,7 +89,7 @@ class Reviewing:
 
     async def export(self, request: web.Request) -> web.Response:
         session = await self._gate.session(request)
-        asked = Exporting.model_validate(dict(request.query))
+        asked = Exporting.from_query(request)
         with self._one_at_a_time(session, "export"):
             [file] = await export(
                 self._store, session, parse_format(asked.format), only=LineFilter(asked.which)
@@ -108,7 +107,7 @@ class Reviewing:
 
     async def song(self, request: web.Request) -> web.Response:
         session = await self._gate.session(request)
-        wishes = SongWishes.model_validate_json(await request.read())
+        wishes = await SongWishes.from_body(request)
         with self._one_at_a_time(session, "song"):
             draft = await self._studio.write(
                 _asker(session),
@@ -120,7 +119,7 @@ class Reviewing:
 
     async def cover(self, request: web.Request) -> web.Response:
         session, visitor = await self._gate.session(request), await self._gate.visitor(request)
-        wishes = CoverWishes.model_validate_json(await request.read())
+        wishes = await CoverWishes.from_body(request)
         draft = None if wishes.song is None else await self._studio.get(visitor.scope, wishes.song)
         if draft and draft.record.session_id != session.id:
             raise NotFound("This session has no such song.")

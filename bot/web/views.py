@@ -11,7 +11,7 @@ from jamline.pipeline.exports.documents import clip_fields, line_fields
 from jamline.pipeline.exports.sheet import title_of
 from jamline.pipeline.mood_chart import _COLOURS as COLOURS
 from jamline.pipeline.store import Clip, Mark, Session, Store
-from jamline.pipeline.studio.drafts import Draft, SongFormat
+from jamline.pipeline.studio import Draft, SongFormat
 
 Json = dict[str, Any]
 

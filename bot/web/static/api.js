@@ -12,6 +12,13 @@ function token() {
   return given === null ? null : given.replace(/[^\w-]/g, "") || "none";
 }
 
+/** A key lasts only as long as the server that printed it. Says whether one was in use. */
+export function forgetKey() {
+  const used = !place().has("link") && token() !== null;
+  if (used) localStorage.removeItem("key");
+  return used;
+}
+
 if (!localStorage.getItem("voter")) {
   localStorage.setItem("voter", crypto.getRandomValues(new Uint32Array(4)).join(""));
 }

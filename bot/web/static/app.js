@@ -1,7 +1,8 @@
 // Chooses the view from the address: #session=3, #link=TOKEN, or neither for a new jam.
 
-import { call, patiently, place } from "./api.js";
+import { call, forgetKey, patiently, place } from "./api.js";
 import { $, $$, count, el, onSubmit, reporting, showView, toast } from "./dom.js";
+import { microphone } from "./microphone.js";
 import { showReview, tellReview } from "./review.js";
 import { excerpt, updateRows } from "./rows.js";
 import { Session } from "./session.js";
@@ -64,10 +65,12 @@ async function route() {
     for (const view of $$(".view")) view.hidden = true;
     paintSky([]);
     const id = hello.linked ?? Number(place().get("session"));
+    if (microphone.feeding !== id) microphone.close();
     if (id) session = new Session(id, hear);
     else await showSetup();
   } catch (error) {
-    turnAway(error.message);
+    if (error.status === 401 && forgetKey()) route();
+    else turnAway(error.message);
   }
 }
 
