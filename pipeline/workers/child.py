@@ -1,6 +1,7 @@
 """A worker process: reads tasks on standard input and answers on standard output."""
 
 import ctypes
+import itertools
 import logging
 import os
 import platform
@@ -33,14 +34,15 @@ def main() -> None:
     messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_read, args=(inbox, messages), daemon=True).start()
     shelf = Shelf(ModelOptions())
-    while True:
+    for done in itertools.count():
         answer = _perform(messages.get(), shelf)
         try:
             outbox.write(LENGTH.pack(len(answer)) + answer)
             outbox.flush()
         except OSError:
             os._exit(0)
-        _return_memory()
+        if not done:
+            _return_memory()
 
 
 def _read(inbox: BinaryIO, messages: queue.SimpleQueue[bytes]) -> None:
@@ -63,7 +65,7 @@ def _perform(message: bytes, shelf: Shelf) -> bytes:
 
 
 def _return_memory() -> None:
-    """glibc keeps what was freed, which is over 100 MB once the models have been converted."""
+    """glibc keeps what was freed while the first task loaded and converted its models."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 
