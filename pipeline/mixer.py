@@ -183,7 +183,7 @@ class Limiter:
         ramp = int(np.argmax(size * before > FULL_SCALE)) if safe < before else len(total)
         gains = np.full(len(total), self._gain)
         gains[:ramp] = np.linspace(before, self._gain, ramp)
-        return (total * gains).astype(np.int16)
+        return np.asarray(total * gains, np.int16)
 
 
 class Mixer:

@@ -3,7 +3,8 @@
 python -m tests.benchmarks.bands --bands 10 --seconds 120
 
 The bot takes its JAMLINE_ settings from the environment, except that it gets a fresh SQLite
-database. The stand-in runs on the same machine, so its share of a core is reported too.
+database. On a busy machine, set JAMLINE_LOW_PRIORITY=false or the worker starves. The stand-in
+runs on the same machine, so its share of a core is reported too.
 """
 
 import argparse

@@ -60,6 +60,8 @@ class Feed(Generic[T]):
 class Listener:
     """Iterate over it for the mix, in real time, until it is closed, kicked or lost."""
 
+    _pump: asyncio.Task[None]
+
     def __init__(self, ignores: Callable[[int], bool]) -> None:
         self.paused = False  # drops everyone's audio, as `ignores` drops one person's
         self.ending: Notice | None = None  # why it ended, unless by `close`
