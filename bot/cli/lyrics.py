@@ -63,6 +63,7 @@ def lines(
         Path | None,
         typer.Option(help="The rated recordings: writes new sheets. Without it, reads them back."),
     ] = None,
+    cache: Annotated[Path, typer.Option(help="The ear's, from `train ear`.")] = Path("runs/ear"),
     tracks: Annotated[int, typer.Option(min=2, help="Each gives three lines.")] = 102,
     seed: Seed = 0,
 ) -> None:
@@ -73,6 +74,5 @@ def lines(
         for measure, figure in evaluation.read_sheets(folder).items():
             typer.echo(f"{measure}: {figure}")
     else:
-        shelf = _shelf()
-        evaluation.write_sheets(shelf, evaluation.unheard(shelf, data, tracks, seed), folder, seed)
+        evaluation.write_sheets(_shelf(), data, cache, folder, tracks, seed)
         typer.echo("Fill in each sheet's last column, then run this again without --data.")

@@ -9,10 +9,16 @@ from torch.nn import functional as F
 # An adapter changes a matrix by ADAPTER_GAIN * b @ a.
 ADAPTER_GAIN = 2.0
 
+_MIDDLE = torch.tensor(128.5)
+
+
+def _steps(x: Tensor, top: int) -> Tensor:
+    return x.abs().amax(-1, keepdim=True).clamp_min_(1e-20).div_(top)
+
 
 def quantize_rows(x: Tensor, top: int = 127) -> tuple[Tensor, Tensor]:
     """Each row as int8 levels from -top to top, and the size of its step."""
-    steps = x.abs().amax(-1, keepdim=True).clamp_min_(1e-20).div_(top)
+    steps = _steps(x, top)
     return (x / steps).round_().to(torch.int8), steps
 
 
@@ -22,23 +28,28 @@ class Int8Linear(nn.Module):
     def __init__(self, weight: Tensor) -> None:
         super().__init__()
         # Without VNNI, pairs of products are summed in 16 bits, which full-range weights overflow.
-        levels, steps = quantize_rows(weight, 127 if _has_vnni() else 63)
+        top = 127 if _has_vnni() else 63
+        levels, steps = torch.empty_like(weight, dtype=torch.int8), torch.empty(len(weight), 1)
+        # In slices: large temporaries leave holes in the heap that double the process's memory.
+        for rows in map(slice, range(0, len(weight), 64), range(64, len(weight) + 64, 64)):
+            levels[rows], steps[rows] = quantize_rows(weight[rows], top)
         self._packed = torch.ops.onednn.qlinear_prepack(levels, None)
         self._steps = steps[:, 0].contiguous()
         self._zeros = torch.zeros(len(weight), dtype=torch.int32)
 
     def forward(self, x: Tensor) -> Tensor:
-        steps = x.abs().amax(-1, keepdim=True).clamp_min_(1e-20).div_(127)
+        flat = x.flatten(0, -2)
+        rows, inputs = flat.shape
+        steps = _steps(flat, 127)
+        # oneDNN builds a kernel for each number of rows that it meets, so it is shown few.
+        levels = torch.empty(rows + -rows % 4, inputs, dtype=torch.uint8)
         # The cast rounds down, so the extra half rounds to the nearest level.
-        levels = torch.addcdiv(_MIDDLE, x, steps).to(torch.uint8)
+        levels[:rows] = torch.addcdiv(_MIDDLE, flat, steps)
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 128, self._packed, self._steps, self._zeros,
             None, 1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
-        return product.mul_(steps)
-
-
-_MIDDLE = torch.tensor(128.5)
+        return product[:rows].mul_(steps).view(*x.shape[:-1], -1)
 
 
 class FloatLinear(nn.Module):

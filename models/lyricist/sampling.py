@@ -1,5 +1,6 @@
 """Samples many lines at once, as a tree: lines that begin alike share that work."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ class Sampling:
     longest: int = 18  # tokens; a line that runs past this is left unfinished
     # After so many tokens, only this share of the lines started go on: the most promising.
     survivors: Mapping[int, float] = field(default_factory=dict)
+    offshoots: int = 1  # lines that grow from each survivor
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +68,9 @@ class Sampler:
         samples: list[Sample] = []
         for length in range(sampling.longest + 1):
             logits = network.logits(last, vocabulary)
-            hopeless = _least_promising(promised, sampling.survivors.get(length, 1.0) * started)
+            shares = _shares(branches, promised, sampling, length, started)
             children: list[tuple[int, _Branch]] = []
-            for row, draws in enumerate(_draw(logits, vocabulary, branches, sampling, generator)):
+            for row, draws in enumerate(_draw(logits, vocabulary, shares, sampling, generator)):
                 branch = branches[row]
                 for (token, cost), lines in draws.items():
                     surprise = branch.surprise + cost
@@ -77,9 +79,10 @@ class Sampler:
                         samples.append(
                             Sample(branch.prompt, text, quality, surprise / (length + 1))
                         )
-                    elif token != network.line_end and row not in hopeless:
+                    elif token != network.line_end and shares[row]:
                         child = _Branch(branch.prompt, lines, (*branch.tokens, token), surprise)
                         children.append((row, child))
+            del children[started:]
             if not children or length == sampling.longest:
                 break
             parents, branches = _seat(children, cache[..., :seen, :])
@@ -138,26 +141,33 @@ class Sampler:
         return last[:, -1], padding
 
 
-def _least_promising(promised: Tensor, survivors: float) -> set[int]:
-    return set(promised.argsort(descending=True)[max(1, round(survivors)) :].tolist())
+def _shares(
+    branches: Sequence[_Branch], promised: Tensor, sampling: Sampling, length: int, started: int
+) -> list[int]:
+    """How many lines each branch goes on as. The least promising get none."""
+    if length not in sampling.survivors:
+        return [branch.lines for branch in branches]
+    best = promised.argsort(descending=True)[: math.ceil(sampling.survivors[length] * started)]
+    kept = set(best.tolist())
+    return [sampling.offshoots if row in kept else 0 for row in range(len(branches))]
 
 
 def _draw(
     logits: Tensor,
     vocabulary: Tensor,
-    branches: Sequence[_Branch],
+    shares: Sequence[int],
     sampling: Sampling,
     generator: torch.Generator,
 ) -> list[Counter[tuple[int, float]]]:
     """For each branch, how many of its lines drew each token, with that token's surprise."""
     best, places = logits.topk(sampling.top_k)
-    most = max(branch.lines for branch in branches)
+    most = max(shares)
     drawn = (best / sampling.temperature).softmax(-1).multinomial(most, True, generator=generator)
     tokens = vocabulary[places.gather(1, drawn)].tolist()
     costs = (logits.logsumexp(-1, keepdim=True) - best.gather(1, drawn)).tolist()
     return [
-        Counter(zip(tokens[row][: branch.lines], costs[row], strict=False))
-        for row, branch in enumerate(branches)
+        Counter(zip(tokens[row][: share or 1], costs[row], strict=False))  # any may end here
+        for row, share in enumerate(shares)
     ]
 
 

@@ -14,6 +14,7 @@ from jamline.models.moods import Mood
 from jamline.models.shelf import Shelf
 from jamline.models.steering import Steering
 from jamline.training.corpus import corpus_lines
+from jamline.training.ear.held_out import heard_out_of_fold
 from jamline.training.lyrics.rehearsal import Rehearsal, groove, long_groove, metre_and_rhyme
 from jamline.training.recordings import RatedTrack
 from jamline.training.sheets import Item, read_answers, share, write_sheet
@@ -44,11 +45,15 @@ _TASKS = {
 _MEASURES = "keys/measures.json"
 
 
-def write_sheets(
-    shelf: Shelf, tracks: Sequence[tuple[RatedTrack, Sequence[Heard]]], folder: Path, seed: int
-) -> None:
-    """`tracks` come with what the ear heard in the clips of each."""
+def write_sheets(shelf: Shelf, data: Path, cache: Path, folder: Path, count: int, seed: int) -> None:
+    """For `count` rated tracks, each heard by an ear that never trained on its artist."""
     rng = random.Random(seed)
+    tracks = [
+        (track, music[-CLIPS_A_TRACK:])
+        for track, clips in heard_out_of_fold(data, cache)
+        if len(music := [heard for heard in clips if heard.mood]) >= CLIPS_A_TRACK
+    ]
+    tracks = rng.sample(tracks, min(count, len(tracks)))
 
     def save(name: str, items: Sequence[Item]) -> None:
         log.info("Wrote %s", write_sheet(folder, name, _TASKS[name], items, seed))
@@ -94,7 +99,7 @@ def _play(
         if number % _TRACKS_A_SESSION == 0:
             log.info("Track %d of %d", number + 1, len(tracks))
             rehearsal = Rehearsal(shelf, rng)
-        played = [rehearsal.play(heard, Steering()) for heard in clips[:CLIPS_A_TRACK]]
+        played = [rehearsal.play(heard, Steering()) for heard in clips]
         by_track.append([line for written in played for line in written.shown])
         raw += [line.text for written in played for line in written.candidates]
     return by_track, raw

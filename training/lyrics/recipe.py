@@ -32,7 +32,7 @@ class Stage:
 STAGES = (
     Stage(slice(0, 13_824), (), Schedule(7e-4, 0.6)),
     Stage(slice(13_824, 27_000), ("360M", "round-1"), Schedule(6e-4, 0.4, 1.5)),
-    Stage(slice(27_000, 39_040), ("round-2",), Schedule(4.5e-4, 0.3, 1.5)),
+    Stage(slice(35_000, 41_719), ("round-2",), Schedule(4e-4, 0.2, 2)),
 )
 
 
