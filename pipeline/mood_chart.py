@@ -16,7 +16,7 @@ Colour = tuple[int, int, int]
 _SIZE = (1100, 440)
 _FINE = 2  # drawn larger and then shrunk, which smooths the edges
 _WIDTH, _HEIGHT = (side * _FINE for side in _SIZE)
-_LEFT, _RIGHT, _TOP, _FLOOR = 190, _WIDTH - 70, 170, _HEIGHT - 170
+_LEFT, _RIGHT, _TOP, _FLOOR = 190, _WIDTH - 100, 170, _HEIGHT - 170
 _PAPER, _RULE, _FAINT, _INK = (24, 25, 30), (48, 50, 58), (150, 154, 166), (244, 244, 248)
 _PIN_RADIUS = 32
 _COLOURS: dict[Mood, Colour] = {
@@ -38,7 +38,7 @@ _COLOURS: dict[Mood, Colour] = {
 def draw_mood_chart(
     clips: Sequence[Clip], pins: Mapping[str, float], dots: Sequence[float]
 ) -> bytes:
-    """A PNG. `pins` are moments with a short label; `dots` are moments that get only a dot."""
+    """A PNG, up to the last clip of music. `pins` are moments with a label; `dots` have none."""
     chart = _Chart(clips)
     chart.draw_axes()
     chart.draw_music()
@@ -54,7 +54,7 @@ class _Chart:
         self.image = Image.new("RGB", (_WIDTH, _HEIGHT), _PAPER)
         self._pen = ImageDraw.Draw(self.image)
         self._font = ImageFont.load_default(44)
-        self._seconds = max(clip.start + clip.seconds for clip in clips)
+        self._seconds = max(clip.start + clip.seconds for clip in clips if clip.heard.mood)
         self._moods = np.full(_WIDTH, -1)  # for each column of pixels; -1 where there is no music
         self._tops = np.full(_WIDTH, float(_FLOOR))
         for clip in clips:

@@ -23,16 +23,21 @@ async def _serve(stopping: "asyncio.Event") -> None:
 
     from jamline.bot.discord.client import JamBot
     from jamline.bot.discord.serving import checked_token, connected, invite_link
+    from jamline.bot.discord.shards import Shards
     from jamline.bot.discord.text import count
     from jamline.bot.health import serve_health
+    from jamline.bot.web import serve_pages
     from jamline.pipeline.services import open_services
     from jamline.pipeline.settings import Settings
 
-    settings = Settings()
+    settings, shards = Settings(), Shards.from_settings()
     token = await checked_token(settings)
     typer.echo("Loading the models. The first run downloads them.")
-    async with open_services(settings) as services:
-        bot = JamBot(services, None)
+    async with (
+        open_services(settings) as services,
+        serve_pages(services.store, services.jams, services.worker) as pages,
+    ):
+        bot = JamBot(services, pages, shards)
         async with serve_health(services, bot.is_connected), connected(bot, token) as staying:
             typer.echo(f"Lines are kept in {services.store.location}")
             typer.echo(f"Invite the bot to a server: {invite_link(bot)}")

@@ -1,16 +1,16 @@
 """Keeps the bot inside Discord's 50 requests a second, and spends them on lines first."""
 
 import asyncio
-from collections import deque
 from enum import IntEnum
+from types import SimpleNamespace
 
 import aiohttp
 
-_A_SECOND = 45  # requests do not arrive as evenly as they leave
+_SLOTS = 48
 
 
 class Extra(IntEnum):
-    """What a jam can do without. Each is shed once this many requests left in the last second."""
+    """What a jam can do without. Each is shed once this many of the slots are taken."""
 
     STATUS_EDIT = 20
     CATCHING_UP = 25
@@ -18,37 +18,50 @@ class Extra(IntEnum):
 
 
 class RequestBudget:
-    def __init__(self) -> None:
-        self._sent: deque[float] = deque()
-        self._turn = asyncio.Lock()
+    """A request holds a slot until a second after its answer.
+
+    Counting from its start would not do: slow requests and quick ones can arrive together.
+    """
+
+    def __init__(self, share: float = 1) -> None:
+        self._share = share  # the limit is the whole bot's, however many processes it runs in
+        self._slots = asyncio.Semaphore(max(1, int(_SLOTS * share)))
+        self._taken = 0
 
     def allows(self, extra: Extra) -> bool:
-        return not self._turn.locked() and self._in_last_second() < extra
+        return self._taken < extra * self._share and not self._slots.locked()
 
     async def wait_for_room(self, extra: Extra) -> None:
-        while not self.allows(extra):  # noqa: ASYNC110 - room comes with time, not with an event
+        while not self.allows(extra):  # noqa: ASYNC110 - an event would wake every jam at once
             await asyncio.sleep(0.25)
 
-    async def spend(self) -> None:
-        async with self._turn:
-            loop = asyncio.get_running_loop()
-            while self._in_last_second() >= _A_SECOND:  # noqa: ASYNC110
-                await asyncio.sleep(self._sent[0] + 1.001 - loop.time())
-            self._sent.append(loop.time())
+    async def begin(self) -> None:
+        await self._slots.acquire()
+        self._taken += 1
+
+    def end(self) -> None:
+        asyncio.get_running_loop().call_later(1, self._free)
 
     def meter(self) -> aiohttp.TraceConfig:
         """Makes every request of discord.py's, retries included, wait for its turn."""
 
-        async def before(_: object, __: object, request: aiohttp.TraceRequestStartParams) -> None:
+        async def before(
+            _: object, state: SimpleNamespace, request: aiohttp.TraceRequestStartParams
+        ) -> None:
             if "Authorization" in request.headers:  # answers to commands have none, and are free
-                await self.spend()
+                await self.begin()
+                state.holds_slot = True
+
+        async def after(_: object, state: SimpleNamespace, __: object) -> None:
+            if vars(state).pop("holds_slot", False):
+                self.end()
 
         trace = aiohttp.TraceConfig()
         trace.on_request_start.append(before)
+        trace.on_request_end.append(after)
+        trace.on_request_exception.append(after)
         return trace
 
-    def _in_last_second(self) -> int:
-        now = asyncio.get_running_loop().time()
-        while self._sent and self._sent[0] <= now - 1:
-            self._sent.popleft()
-        return len(self._sent)
+    def _free(self) -> None:
+        self._taken -= 1
+        self._slots.release()

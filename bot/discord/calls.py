@@ -5,7 +5,7 @@ import contextlib
 import io
 import logging
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import discord
 
@@ -13,11 +13,11 @@ from jamline.bot.discord.text import plain
 from jamline.models.errors import UserError
 
 if TYPE_CHECKING:
-    pass
+    from jamline.bot.discord.client import JamBot
 
 log = logging.getLogger(__name__)
 
-Call = discord.Interaction["JamBot"]
+Call: TypeAlias = discord.Interaction["JamBot"]
 Attachment = tuple[str, bytes]  # a file's name and content
 
 _PATIENCE_S = 1.5  # Discord waits 3 s, and the network takes some of that

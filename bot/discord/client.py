@@ -5,7 +5,7 @@ import hashlib
 import json
 import logging
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import discord
 from discord import app_commands
@@ -19,15 +19,15 @@ from jamline.bot.discord.calls import Call, explain, keep_alive
 from jamline.bot.discord.commands import COMMANDS
 from jamline.bot.discord.gigs import Gigs
 from jamline.bot.discord.groups import IN_SERVERS, SERVER_INSTALL
+from jamline.bot.discord.opt_outs import OptOuts
 from jamline.bot.discord.posting import Ballots
+from jamline.bot.discord.shards import Shards
 from jamline.bot.discord.votes import Clearing, Reaction, Votes
+from jamline.bot.web import Pages
 from jamline.models.errors import UserError
 from jamline.pipeline.jam_keeper import patiently
 from jamline.pipeline.services import Services
 from jamline.pipeline.store import Session
-
-if TYPE_CHECKING:
-    from jamline.bot.web import Pages
 
 log = logging.getLogger(__name__)
 
@@ -58,8 +58,10 @@ class _Tree(app_commands.CommandTree["JamBot"]):
 
 
 class JamBot(discord.AutoShardedClient):
-    def __init__(self, services: Services, pages: "Pages", **options: Any) -> None:
-        self.budget = RequestBudget()
+    def __init__(self, services: Services, pages: Pages, shards: Shards, **options: Any) -> None:
+        self.budget = RequestBudget(shards.share)
+        self._shards = shards
+        options |= {"shard_count": shards.count, "shard_ids": shards.ids}
         super().__init__(
             intents=discord.Intents(guilds=True, voice_states=True, guild_reactions=True),
             allowed_mentions=discord.AllowedMentions.none(),
@@ -71,7 +73,7 @@ class JamBot(discord.AutoShardedClient):
         )
         self.store, self.jams, self.worker = services.store, services.jams, services.worker
         self.pages = pages
-        self.opted_out: set[int] = set()
+        self.opted_out = OptOuts(self.store)
         self.background = Background()
         self.ballots = Ballots(self.store, self.budget, self.background)
         self.gigs = Gigs(self)
@@ -79,19 +81,19 @@ class JamBot(discord.AutoShardedClient):
         self._votes = Votes(self, self.store, self.jams, self.budget)
         self._cut_off: list[Session] = []
         self._catching_up = asyncio.Semaphore(4)
-        self._sweeping: asyncio.Task[object] | None = None
+        self._chores: list[asyncio.Task[object]] = []
         for command in COMMANDS:
             self.tree.add_command(command)
         self.add_dynamic_items(Control)
 
     async def setup_hook(self) -> None:
-        self.opted_out |= await self.store.privacy.opted_out()
+        await self.opted_out.load()
         self._cut_off = await self.store.sessions.unfinished()
         await self._sync_commands()
 
     async def close(self) -> None:
-        if self._sweeping:
-            self._sweeping.cancel()
+        for chore in self._chores:
+            chore.cancel()
         await self.gigs.close()
         await self.background.close(patience_s=2)
         await super().close()
@@ -100,20 +102,19 @@ class JamBot(discord.AutoShardedClient):
         return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())
 
     async def on_ready(self) -> None:
-        if self._sweeping is None:
-            self._sweeping = self.background.start(self._sweep_hourly())
+        if not self._chores:
+            chores = (self._sweep_hourly(), self.opted_out.follow())
+            self._chores = [self.background.start(chore) for chore in chores]
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
         self._pick_up(guild.id)
-        await patiently(lambda: self.store.servers.mark_present(guild.id))
-        async with self._catching_up:
-            await self._votes.catch_up(guild.id)
+        self.background.start(self._catch_up(guild.id))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.on_guild_available(guild)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await patiently(lambda: self._left(guild.id))
+        self.background.start(patiently(lambda: self._left(guild.id)))
         if gig := self.gigs.of(guild.id):
             await gig.jam.stop()
 
@@ -134,16 +135,16 @@ class JamBot(discord.AutoShardedClient):
             await gig.warn_newcomers()
 
     async def on_raw_reaction_add(self, event: Reaction) -> None:
-        await self._votes.added(event)
+        self.background.start(self._votes.added(event))
 
     async def on_raw_reaction_remove(self, event: Reaction) -> None:
-        await self._votes.removed(event)
+        self.background.start(self._votes.removed(event))
 
     async def on_raw_reaction_clear(self, event: Clearing) -> None:
-        await self._votes.cleared(event)
+        self.background.start(self._votes.cleared(event))
 
     async def on_raw_reaction_clear_emoji(self, event: Clearing) -> None:
-        await self._votes.cleared(event)
+        self.background.start(self._votes.cleared(event))
 
     async def on_error(self, event_method: str, /, *_: Any, **__: Any) -> None:
         log_failure(event_method, sys.exception())
@@ -164,6 +165,11 @@ class JamBot(discord.AutoShardedClient):
         for session in theirs:
             self.background.start(self.gigs.pick_up(session))
 
+    async def _catch_up(self, guild_id: int) -> None:
+        async with self._catching_up:
+            await patiently(lambda: self.store.servers.mark_present(guild_id))
+            await self._votes.catch_up(guild_id)
+
     async def _left(self, guild_id: int) -> None:
         self._pick_up(guild_id)
         await self.store.servers.mark_removed(guild_id)
@@ -174,7 +180,7 @@ class JamBot(discord.AutoShardedClient):
             try:
                 # A shard that is reconnecting keeps its servers listed, so these are truly gone.
                 for guild_id in await self.store.servers.known():
-                    if self.get_guild(guild_id) is None:
+                    if self._shards.serve(guild_id) and self.get_guild(guild_id) is None:
                         await self._left(guild_id)
                 await self.store.privacy.sweep()
             except (UserError, OSError) as error:

@@ -31,7 +31,7 @@ OVER = "⏹️ This jam is over, and I am no longer listening."
 RESTARTING = "⏳ I am restarting. Your lines are saved, and I will be back if you are still here."
 EMPTY = "Everyone left five minutes ago, so I have stopped."
 MOVED_AWAY = "I was moved to a channel where this jam cannot go on: `/jam start` begins a new one."
-CHANNEL_GONE = "The private channel that this jam posted in is gone, so I have stopped."
+CHANNEL_GONE = "The channel that this jam posted in is gone, so I have stopped."
 CROWDED = "Discord is limiting how fast I post, so I skip some lines. `/lyrics session` has all."
 
 
@@ -70,9 +70,8 @@ class Gig:
 
     async def channel_deleted(self, channel_id: int) -> None:
         chat = self.chat
-        if channel_id == chat.channel.id != chat.room.id and not is_open_to(
-            chat.channel, chat.room
-        ):
+        held_it = channel_id in (chat.channel.id, getattr(chat.channel, "parent_id", None))
+        if held_it and not is_open_to(chat.channel, chat.room):
             await chat.tell_room(CHANNEL_GONE)
             await self.jam.stop()
 

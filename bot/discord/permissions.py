@@ -23,7 +23,8 @@ INVITED_WITH = discord.Permissions(**dict.fromkeys(_NAMES, True))
 
 def missing(channel: ChatChannel, member: discord.Member, *needed: str) -> list[str]:
     """As Discord's settings name them. One that hides the rest is named alone."""
-    held = channel.permissions_for(member)
+    is_orphan = isinstance(channel, discord.Thread) and channel.parent is None
+    held = discord.Permissions.none() if is_orphan else channel.permissions_for(member)
     if not held.view_channel:
         return [_NAMES["view_channel"]]
     if isinstance(channel, Room) and not held.connect:

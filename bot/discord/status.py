@@ -74,6 +74,8 @@ class Status:
                     self._shown = content
                 except discord.NotFound:
                     self.message = None
+                except discord.Forbidden:  # the band is told when a line cannot be posted
+                    self._shown = content
 
     async def close(self, content: str) -> None:
         message, self.message = self.message, None

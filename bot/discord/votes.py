@@ -63,9 +63,10 @@ class Votes:
         recent = await patiently(lambda: self._store.sessions.page(scope, size=RECENT_SESSIONS))
         for session in recent.items:
             with contextlib.suppress(discord.Forbidden, discord.NotFound):
-                await self._read_again(session)
+                await self._read_again(session, by_name=session is recent.items[0])
 
-    async def _read_again(self, session: Session) -> None:
+    async def _read_again(self, session: Session, *, by_name: bool) -> None:
+        """Asking who voted costs requests, so unless `by_name`, a right count is left alone."""
         lines = await self._store.lines.of(session)
         if not lines or session.channel_id is None:
             return
@@ -81,16 +82,16 @@ class Votes:
             is_ours = message.author.id == self._own_id
             if line is None and is_ours and (line := unlinked.pop(message.content, None)):
                 await self._store.lines.set_message(line, message.id)
-            thumbs = (one.count - one.me for one in message.reactions if _is_thumb(one.emoji))
-            if line and (line.votes or any(thumbs)):
-                async with self._turn(message.id):
-                    await self._jams.replace_votes(line, await _voters(message))
+            thumbs = sum(one.count - one.me for one in message.reactions if _is_thumb(one.emoji))
+            if line and (thumbs != line.votes or (by_name and thumbs)):
+                async with self._turn(message.id):  # fetched anew, as votes may be coming in
+                    await self._jams.replace_votes(line, await _voters(await message.fetch()))
             if last and message.id >= last:
                 break
 
     @property
     def _own_id(self) -> int | None:
-        return self._client.user and self._client.user.id
+        return self._client.user.id if self._client.user else None
 
     def _turn(self, message_id: int) -> asyncio.Lock:
         return self._turns.setdefault(message_id, asyncio.Lock())

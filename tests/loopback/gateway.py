@@ -58,6 +58,7 @@ class Gateway:
                     break
                 match frame.json():
                     case {"op": 1}:
+                        await asyncio.sleep(0.005)  # discord.py misreads an instant answer as late
                         await socket.send_json({"op": 11})
                     case {"op": 2, "d": identify} if identify["intents"] & _PRIVILEGED:
                         await socket.close(code=4014)

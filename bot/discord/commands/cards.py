@@ -1,6 +1,7 @@
 """One line, picked from a list, and all that can be done with it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import discord
 from discord import app_commands
@@ -30,7 +31,7 @@ def line_menu(lines: Sequence[Line]) -> Control | None:
 
 async def _card(call: Call, line: Line, session: Session) -> tuple[str, discord.ui.View]:
     store = call.client.store
-    voting: discord.ui.Item[discord.ui.View]
+    voting: discord.ui.Item[Any]
     if line.message_id:  # its reactions are its votes
         place = f"{session.server_id}/{session.channel_id}/{line.message_id}"
         url = f"https://discord.com/channels/{place}"

@@ -53,7 +53,10 @@ def control_buttons(jam: Jam) -> discord.ui.View:
 async def _stop_jam(call: Call, session_id: str | None = None) -> None:
     gig = gig_of(call, session_id)
     await think(call, private=True)
-    await gig.jam.stop()
+    try:
+        await gig.jam.stop()
+    finally:
+        await gig.listener.close()  # even if its last lines are waiting for the database
     await asyncio.wait([gig.task], timeout=30)
     where = f"The recap is in <#{gig.chat.channel.id}>." if gig.recapped else ""
     saved = "`/lyrics session` has every line."

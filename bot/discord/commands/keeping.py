@@ -61,7 +61,8 @@ async def send_files(
 @app_commands.describe(
     format="Plain text if you leave it out", session=choosing.SESSION_HELP, **choosing.FILTER_HELP
 )
-@app_commands.autocomplete(session=choosing.sessions, take=choosing.takes)
+@app_commands.autocomplete(session=choosing.sessions)
+@app_commands.autocomplete(take=choosing.takes)
 @app_commands.choices(format=_FORMATS, show=choosing.WHICH)
 async def export(
     call: Call,

@@ -7,23 +7,18 @@ from jamline.bot.discord.actions import action, view_of
 from jamline.bot.discord.calls import Call, reply, update
 from jamline.bot.discord.commands.keeping import cancel
 from jamline.bot.discord.text import count
-from jamline.pipeline.jam_keeper import patiently
 
 
 @groups.privacy.command(description="Have your sound dropped unheard, in every server")
 async def optout(call: Call) -> None:
-    bot = call.client
-    bot.opted_out.add(call.user.id)  # at once, even if the database is away
-    await patiently(lambda: bot.store.privacy.opt_out(call.user.id))
+    await call.client.opted_out.add(call.user.id)
     done = "From now on I drop your sound before decoding it. `/privacy optin` undoes this."
     await reply(call, done, private=True)
 
 
 @groups.privacy.command(description="Be heard in jams again")
 async def optin(call: Call) -> None:
-    bot = call.client
-    await bot.store.privacy.opt_in(call.user.id)
-    bot.opted_out.discard(call.user.id)
+    await call.client.opted_out.remove(call.user.id)
     await reply(call, "I will hear you in jams again.", private=True)
 
 

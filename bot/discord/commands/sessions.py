@@ -91,7 +91,8 @@ async def _show(call: Call, session: Session, viewer: Viewer, only: LineFilter) 
     minute="Only this minute: 3 is from 3:00 to 3:59",
     **choosing.FILTER_HELP,
 )
-@app_commands.autocomplete(session=choosing.sessions, take=choosing.takes)
+@app_commands.autocomplete(session=choosing.sessions)
+@app_commands.autocomplete(take=choosing.takes)
 @app_commands.choices(show=choosing.WHICH, mood=_MOODS)
 async def session(
     call: Call,

@@ -6,6 +6,8 @@ import aiohttp
 
 from jamline.bot.discord.client import JamBot
 from jamline.bot.discord.serving import connected
+from jamline.bot.discord.shards import Shards
+from jamline.bot.web import serve_pages
 from jamline.models.lines import Candidate, Written
 from jamline.models.steering import Steering
 from jamline.pipeline.services import open_services
@@ -32,7 +34,9 @@ class Host:
         services = await stack.enter_async_context(open_services(Settings(), worker=self.worker))
         connector = aiohttp.TCPConnector(ssl=self._discord.certificate.client_context())
         self.store = services.store
-        self.bot = JamBot(services, None, connector=connector)
+        serving = serve_pages(services.store, services.jams, services.worker)
+        pages = await stack.enter_async_context(serving)
+        self.bot = JamBot(services, pages, Shards.from_settings(), connector=connector)
         await stack.enter_async_context(connected(self.bot, self._discord.token))
 
     async def stop(self):
