@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from jamline.bot.cli.archive import ROWS, Output, PageNumber, TakeNumber, save_file, show_page, with_store
+from jamline.bot.cli.archive import (
+    ROWS,
+    Output,
+    PageNumber,
+    TakeNumber,
+    save_file,
+    show_page,
+    with_store,
+)
 from jamline.bot.cli.groups import app
 from jamline.models.errors import UserError
 

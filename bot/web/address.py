@@ -21,7 +21,7 @@ _PRIVATE_ENDINGS = (".local", ".localhost", ".lan", ".home", ".internal", ".home
 class WebOptions(EnvSettings):
     public_url: str | None = None  # the HTTPS address that leads to the port below
     web_host: str = "127.0.0.1"
-    web_port: int = Field(8765, ge=0, le=65535)
+    web_port: int = Field(default=8765, ge=0, le=65535)
     upload_mb: PositiveFloat = 2000  # three hours of CD-quality WAV
 
     @field_validator("public_url")

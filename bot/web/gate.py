@@ -43,10 +43,7 @@ class Visitor:
 
     @property
     def scope(self) -> Scope:
-        if (session := self.linked) is None:
-            return Scope.local()
-        channels = filter(None, (session.voice_channel_id, session.channel_id))
-        return Scope.member(session.server_id, channels)
+        return Scope.one_session(self.linked) if self.linked else Scope.local()
 
 
 class Gate:
@@ -79,12 +76,8 @@ class Gate:
         """The session that the path names, if the visitor may see it."""
         if owner:
             await self.require_owner(request)
-        visitor, wanted = await self.visitor(request), int(request.match_info["session"])
-        if visitor.linked is None:
-            return await self._store.sessions.get(visitor.scope, wanted)
-        if visitor.linked.id != wanted:
-            raise NotFound("This link is for another session.")
-        return visitor.linked
+        scope = (await self.visitor(request)).scope
+        return await self._store.sessions.get(scope, int(request.match_info["session"]))
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:

@@ -89,6 +89,18 @@ def upgrade() -> None:
     op.create_index(op.f("ix_drafts_server_id"), "drafts", ["server_id"], unique=False)
     op.create_index(op.f("ix_drafts_session_id"), "drafts", ["session_id"], unique=False)
     op.create_table(
+        "former_channels",
+        sa.Column("session_id", ROW_ID, nullable=False),
+        sa.Column("channel_id", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"],
+            ["sessions.id"],
+            name=op.f("fk_former_channels_session_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("session_id", "channel_id", name=op.f("pk_former_channels")),
+    )
+    op.create_table(
         "lines",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("session_id", ROW_ID, nullable=False),
@@ -218,6 +230,7 @@ def downgrade() -> None:
         "marks",
         "links",
         "lines",
+        "former_channels",
         "drafts",
         "clips",
         "sessions",

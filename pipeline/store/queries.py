@@ -51,7 +51,9 @@ async def paged(
     most: int | None = None,
 ) -> Page[Item]:
     """One page of a query. With `most`, counting stops there."""
-    matches = query.with_only_columns(sa.literal_column("1"), maintain_column_froms=True)
+    matches: sa.Select[int] = query.with_only_columns(
+        sa.literal_column("1"), maintain_column_froms=True
+    )
     counted = matches.order_by(None).limit(most).subquery()
     [total] = await database.values(sa.select(sa.func.count()).select_from(counted))
     page: Page[Item] = Page((), 1, total, size)

@@ -36,6 +36,12 @@ class Session:
     ended_at: datetime | None
     seconds: float  # to the end of its last stored clip
     shown: int  # how many lines
+    former_channel_ids: frozenset[int] = frozenset()
+
+    @property
+    def channel_ids(self) -> frozenset[int]:
+        """Everywhere that it has listened or posted."""
+        return self.former_channel_ids.union(filter(None, (self.voice_channel_id, self.channel_id)))
 
     @property
     def recording(self) -> bool:

@@ -30,6 +30,9 @@ _SESSIONS = sa.select(
     .limit(1)
     .label("seconds"),
     sa.select(sa.func.count()).where(t.lines.c.session_id == _row.id, t.IS_SHOWN).label("shown"),
+    sa.select(sa.func.aggregate_strings(sa.cast(t.former_channels.c.channel_id, sa.Text), " "))
+    .where(t.former_channels.c.session_id == _row.id)
+    .label("former_channel_ids"),
 ).order_by(_row.id.desc())
 
 
@@ -37,6 +40,7 @@ def _to_session(row: sa.RowMapping) -> Session:
     values: dict[str, Any] = {**row}
     values["steering"] = Steering.model_validate(row["steering"])
     values["seconds"] = row["seconds"] or 0.0
+    values["former_channel_ids"] = frozenset(map(int, (row["former_channel_ids"] or "").split()))
     return Session(**values)
 
 
@@ -98,7 +102,8 @@ class Sessions:
         voice_channel_id: int | None = None,
         channel_id: int | None = None,
     ) -> Session:
-        """The new channels also decide who may see the session."""
+        """It stays hidden from anyone who cannot see the channels that it leaves."""
+        await self._add_once(t.former_channels, session, "channel_id", session.channel_ids)
         return await self._update(
             session,
             voice_channel_id=voice_channel_id or _row.voice_channel_id,
@@ -107,12 +112,8 @@ class Sessions:
 
     async def add_recorded_players(self, session: Session, user_ids: Iterable[int]) -> None:
         """Notes whose sound is in a kept mix, so that forgetting one of them deletes it."""
-        players = [{"session_id": session.id, "user_id": user_id} for user_id in user_ids]
-        if session.recording and players:
-            async with self._database.writing() as connection:
-                await hold_session(connection, session.id)
-                insert = self._database.upsert(t.recorded_players).on_conflict_do_nothing()
-                await connection.execute(insert, players)
+        if session.recording:
+            await self._add_once(t.recorded_players, session, "user_id", user_ids)
 
     async def get(self, scope: Scope, session_id: int) -> Session:
         if found := await self._select(scope.sees_session(), numbered(_row.id, session_id)):
@@ -160,7 +161,9 @@ class Sessions:
             sa.select(column).where(column.table.c.server_id == server_id, column.is_not(None))
             for column in columns
         )
-        return set(await self._database.values(sa.union(*used)))
+        former = sa.select(t.former_channels.c.channel_id).join(t.sessions)
+        query = sa.union(*used, former.where(_row.server_id == server_id))
+        return set(await self._database.values(query))
 
     async def unfinished(self) -> list[Session]:
         """The Discord jams, of every server, that never ended. For the bot, when it starts."""
@@ -177,6 +180,16 @@ class Sessions:
         return list(
             map(_to_session, await self._database.rows(_SESSIONS.where(*terms).limit(limit)))
         )
+
+    async def _add_once(
+        self, table: sa.Table, session: Session, column: str, values: Iterable[object]
+    ) -> None:
+        if rows := [{"session_id": session.id, column: value} for value in values]:
+            async with self._database.writing() as connection:
+                await hold_session(connection, session.id)
+                await connection.execute(
+                    self._database.upsert(table).on_conflict_do_nothing(), rows
+                )
 
     async def _update(self, session: Session, **values: Any) -> Session:
         async with self._database.writing() as connection:

@@ -64,6 +64,13 @@ sessions = _numbered(
     sa.Index(None, "server_id", "id"),
 )
 
+former_channels = sa.Table(
+    "former_channels",
+    metadata,
+    _part_of("session", primary_key=True),
+    sa.Column("channel_id", sa.BigInteger, primary_key=True),
+)
+
 recorded_players = sa.Table(
     "recorded_players",
     metadata,
@@ -114,8 +121,8 @@ lines = _numbered(
     sa.Index("ix_lines_author", "author_id", **_where("author_id IS NOT NULL")),
 )
 # Planners pick a partial index only when a query repeats its condition, with no bound value.
-IS_SHOWN = sa.text("lines.shown = true")
-IS_VOTED = sa.text("lines.votes > 0")
+IS_SHOWN = lines.c.shown == sa.literal_column("true")
+IS_VOTED = lines.c.votes > sa.literal_column("0")
 
 votes = sa.Table(
     "votes",

@@ -79,12 +79,19 @@ async def test_nothing_is_seen_from_another_server_or_outside_the_channels(store
                 seen.append(False)
         return set(seen)
 
-    for scope in [HERE, Scope.whole_server(SERVER), Scope.host()]:
+    for scope in [HERE, Scope.whole_server(SERVER), Scope.host(), Scope.one_session(session)]:
         assert await sightings(scope) == {True}
     for channels in [[], [VOICE], [CHAT]]:
         assert await sightings(Scope.member(SERVER, channels)) == {False}
     for scope in [Scope.member(5, [VOICE, CHAT]), Scope.whole_server(5), Scope.local()]:
         assert await sightings(scope) == {False}
+
+    moved = await store.sessions.move(session, voice_channel_id=8, channel_id=8)
+    assert moved.channel_ids == {VOICE, CHAT, 8}
+    assert await sightings(Scope.member(SERVER, [8])) == {False}
+    assert await sightings(Scope.member(SERVER, await store.sessions.channels(SERVER))) == {True}
+    other = Scope.one_session(await start(store))
+    assert (await store.lines.top(other)).total == (await store.drafts.page(other)).total == 0
 
 
 async def test_server_settings_and_notes(store):
