@@ -135,6 +135,15 @@ async def test_kicked_it_stays_out_until_asked_back(stage):
     await stage.hears(440)
 
 
+async def test_sent_away_with_no_word_of_a_kick_it_comes_back(stage, monkeypatch):
+    monkeypatch.setattr(link, "NEWS_SECONDS", 0.1)
+    await stage.listen()
+    stage.room.bot.close(4014)
+    stage.player(440)
+    await stage.hears(440)
+    assert stage.listener.ending is None
+
+
 async def test_kicked_while_joining_it_stays_out(stage):
     joining = asyncio.create_task(stage.listen())
     await stage.client.wait_for("voice_state_update")
