@@ -19,7 +19,7 @@ _WIDTH, _HEIGHT = (side * _FINE for side in _SIZE)
 _LEFT, _RIGHT, _TOP, _FLOOR = 190, _WIDTH - 100, 170, _HEIGHT - 170
 _PAPER, _RULE, _FAINT, _INK = (24, 25, 30), (48, 50, 58), (150, 154, 166), (244, 244, 248)
 _PIN_RADIUS = 32
-_COLOURS: dict[Mood, Colour] = {
+COLOURS: dict[Mood, Colour] = {
     Mood.EUPHORIC: (255, 205, 60),
     Mood.PLAYFUL: (255, 150, 90),
     Mood.DEFIANT: (255, 110, 70),
@@ -76,7 +76,7 @@ class _Chart:
             self._pen.text((self._x(at), _HEIGHT - 50), clock(at), _FAINT, self._font, "mm")
 
     def draw_music(self) -> None:
-        wanted = np.array([_COLOURS[mood] for mood in Mood])[self._moods]
+        wanted = np.array([COLOURS[mood] for mood in Mood])[self._moods]
         colours = np.stack([self._smoothed(channel) for channel in wanted.T], axis=-1)
         depth = np.arange(_HEIGHT, dtype=np.float32)[:, None] - self._tops.astype(np.float32)
         opacity = np.interp(depth, (-1, 0, 7, 9, _FLOOR - _TOP), (0, 255, 255, 190, 70))
@@ -97,7 +97,7 @@ class _Chart:
             middle = min(columns[len(columns) // 2], _WIDTH - half)
             if not taken[middle - half : middle + half].any():
                 taken[middle - half : middle + half] = True
-                self._pen.text((middle, _FLOOR + 46), mood, _COLOURS[mood], self._font, "mm")
+                self._pen.text((middle, _FLOOR + 46), mood, COLOURS[mood], self._font, "mm")
 
     def mark(self, pins: Mapping[str, float], dots: Sequence[float]) -> None:
         for at in (*dots, *pins.values()):

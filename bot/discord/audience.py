@@ -23,8 +23,9 @@ class Viewer:
         """
         if session is None:
             return bool(self.hidden_here)
-        channels = {session.voice_channel_id, session.channel_id}
-        return (sound or session.channel_id != self.here) and bool(channels & self.hidden_here)
+        return (sound or session.channel_id != self.here) and bool(
+            session.channel_ids & self.hidden_here
+        )
 
 
 async def viewer_of(call: Call) -> Viewer:

@@ -39,7 +39,7 @@ def keep_alive(call: Call) -> None:
     async def later() -> None:
         await asyncio.sleep(_PATIENCE_S)
         with contextlib.suppress(discord.HTTPException):
-            await think(call, private=True)
+            await (_hold(call) if call.message else think(call, private=True))
 
     call.extras["keep_alive"] = asyncio.create_task(later())
 
@@ -83,9 +83,13 @@ async def update(call: Call, content: str, *, private: bool, view: discord.ui.Vi
     """Rewrites the message whose button was pressed, unless that would show too many people."""
     async with _turn(call):
         pressed = call.message
-        if pressed and not call.response.is_done() and (pressed.flags.ephemeral or not private):
-            await call.response.edit_message(content=content, view=view, suppress_embeds=True)
-            return
+        if pressed and (pressed.flags.ephemeral or not private):
+            if not call.response.is_done():
+                await call.response.edit_message(content=content, view=view, suppress_embeds=True)
+                return
+            if call.response.type is discord.InteractionResponseType.deferred_message_update:
+                await call.edit_original_response(content=content, view=view)
+                return
     await reply(call, content, private=private, view=view)
 
 
@@ -105,6 +109,13 @@ async def explain(call: Call, error: BaseException) -> None:
 
 def attached(files: Sequence[Attachment]) -> list[discord.File]:
     return [discord.File(io.BytesIO(data), name) for name, data in files]
+
+
+async def _hold(call: Call) -> None:
+    """Acknowledges a button unseen, which leaves both `update` and `reply` open."""
+    async with _turn(call):
+        if not call.response.is_done():
+            await call.response.defer()
 
 
 def _turn(call: Call) -> asyncio.Lock:

@@ -9,7 +9,7 @@ from jamline.models.steering import Steering
 from jamline.pipeline import jam_events as events
 from jamline.pipeline.exports.documents import clip_fields, line_fields
 from jamline.pipeline.exports.sheet import title_of
-from jamline.pipeline.mood_chart import _COLOURS as COLOURS
+from jamline.pipeline.mood_chart import COLOURS
 from jamline.pipeline.store import Clip, Mark, Session, Store
 from jamline.pipeline.studio import Draft, SongFormat
 

@@ -15,6 +15,7 @@ import statistics
 import tempfile
 import time
 from importlib import resources
+from itertools import cycle
 from pathlib import Path
 
 import discord as discord_py
@@ -61,10 +62,11 @@ async def measure(folder, clips_of_each):
         async with Host(discord) as host:
             session = await fill(host, ann, clips_of_each)
             page = await ann.run("/lyrics session")
+            ends = cycle(["Last", "First"])
             jobs = {
                 "session": lambda: ann.run("/lyrics session"),
                 "session, all candidates": lambda: ann.run("/lyrics session", show="all"),
-                "next page": lambda: ann.press(page, "Next"),
+                "turn a page": lambda: ann.press(page, next(ends)),
                 "top": lambda: ann.run("/lyrics top"),
                 "search": lambda: ann.run("/lyrics search", words="night"),
                 "list": lambda: ann.run("/lyrics list"),

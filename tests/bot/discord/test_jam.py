@@ -159,8 +159,10 @@ async def test_the_status_buttons_mark_pause_and_stop(host, guild, ann):
 
 async def test_a_slow_answer_is_deferred_and_keeps_its_audience(host, guild, ann, monkeypatch):
     monkeypatch.setattr("jamline.bot.discord.calls._PATIENCE_S", 0)
-    await host.past_jam(ann, ["slow train"])
-    assert not (await ann.run("/lyrics search", words="train")).ephemeral
+    await host.past_jam(ann, ["slow train"] * 11)
+    page = await ann.run("/lyrics search", words="train")
+    assert not page.ephemeral
+    assert await ann.press(page, "Next") is page and "page 2" in page.text
     assert (await ann.run("/lyrics search", words="boat")).ephemeral
     assert len(guild.room.messages) == 1
 
