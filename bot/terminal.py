@@ -61,7 +61,7 @@ async def listen_to(settings: Settings, request: Request) -> bool:
                 _complain(error)
                 errors += 1
     if not request.files and not request.as_json:
-        _aside("That was the demo piece. Now try a recording of your own: jamline listen take.wav")
+        _aside("That was the demo piece. Now give `listen` a recording of your own.")
     return not errors
 
 

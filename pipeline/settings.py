@@ -20,7 +20,7 @@ class Settings(EnvSettings):
     low_memory: bool = False  # one worker process at a time
     hang_seconds: float = Field(
         default=60, gt=0
-    )  # a worker that takes longer over a clip is replaced
+    )  # stalled or computing, before a worker is replaced
     metrics_port: int | None = Field(
         default=None, ge=1, le=65535
     )  # None: no health or metrics pages

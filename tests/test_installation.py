@@ -1,7 +1,9 @@
 """The product as it is installed, and what keeps the tests themselves safe."""
 
+import importlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -12,6 +14,7 @@ import pytest
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
+from jamline.models.options import EnvSettings
 from tests.guard import LeftLoopback
 
 ROOT = Path(__file__).parents[1]
@@ -67,3 +70,20 @@ def test_tests_can_reach_only_this_machine():
         sys.audit("socket.connect", None, ("192.0.2.1", 80))
     with pytest.raises(LeftLoopback):
         sys.audit("socket.getaddrinfo", "example.invalid", 443, 0, 0, 0)
+
+
+def test_the_manual_lists_every_setting_and_no_other():
+    found = set()
+    for file in ROOT.glob("[bmpt]*/**/*.py"):
+        if file.is_relative_to(ROOT / "tests") or "(EnvSettings)" not in file.read_text("utf-8"):
+            continue
+        importlib.import_module(
+            ".".join(("jamline", *file.relative_to(ROOT).with_suffix("").parts)).removesuffix(
+                ".__init__"
+            )
+        )
+    for kind in EnvSettings.__subclasses__():
+        for name, field in kind.model_fields.items():
+            found.add(field.validation_alias or f"JAMLINE_{name.upper()}")
+    manual = (ROOT / "docs/hosting.md").read_text("utf-8")
+    assert set(re.findall(r"\b(?:JAMLINE|DISCORD|GENIUS)_[A-Z_]+", manual)) == found

@@ -38,11 +38,16 @@ class _Lane:
         task = lightened(task, clock() - asked, self.turns.waiting)
         job = asyncio.create_task(self.process.perform(task))
         self._job = job
-        job.add_done_callback(lambda _: self.turns.pass_on())
+        job.add_done_callback(self._finished)
         await asyncio.wait([job])  # a caller who gives up leaves the job to finish
         if job.cancelled():
             raise UserError("The models had to stop before that was finished: ask again.")
         return job.result()
+
+    def _finished(self, job: asyncio.Task[Any]) -> None:
+        self.turns.pass_on()
+        if not job.cancelled():
+            job.exception()  # or asyncio logs the refusal of a task that nobody waits for
 
     async def stop(self) -> None:
         while self._job is not None and not self._job.done():

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+import psutil
+
 from jamline.models.errors import UserError
 from jamline.pipeline import metrics
 from jamline.pipeline.tasks import Result, Task
@@ -16,6 +18,7 @@ from jamline.pipeline.workers.warming import WarmUp
 
 _ATTEMPTS = 2  # a worker keeps nothing between tasks, so a new one can repeat the last
 _LOADING_FACTOR = 5  # loading the models again may take this much longer than a task
+_STALLED, _RUNAWAY = 0.002, 0.9  # processor time, as shares of the time limit
 
 log = logging.getLogger(__name__)
 
@@ -92,13 +95,36 @@ class ChildProcess:
         process = self._process
         if process is None:
             raise ConnectionResetError
-        assert process.stdin is not None and process.stdout is not None
-        message = wire.pack_task(task)
-        async with asyncio.timeout(limit_s):
-            process.stdin.write(LENGTH.pack(len(message)) + message)
-            await process.stdin.drain()
-            [length] = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-            answer = await process.stdout.readexactly(length)
-        result = wire.unpack_outcome(task, answer)
+        exchange = asyncio.create_task(_exchange(process, wire.pack_task(task)))
+        try:
+            first_s = last_s = _cpu_seconds(process.pid)
+            while not (await asyncio.wait([exchange], timeout=limit_s))[0]:
+                # One that is only starved, as low priority allows, would gain nothing by a restart.
+                assert limit_s is not None
+                now_s = _cpu_seconds(process.pid)
+                if now_s - last_s < limit_s * _STALLED or now_s - first_s > limit_s * _RUNAWAY:
+                    raise TimeoutError
+                last_s = now_s
+        finally:
+            exchange.cancel()
+            await asyncio.wait([exchange])
+        result = wire.unpack_outcome(task, exchange.result())
         self._downloaded, self.failing = True, False
         return result
+
+
+async def _exchange(process: asyncio.subprocess.Process, message: bytes) -> bytes:
+    assert process.stdin is not None and process.stdout is not None
+    process.stdin.write(LENGTH.pack(len(message)) + message)
+    await process.stdin.drain()
+    [length] = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+    return await process.stdout.readexactly(length)
+
+
+def _cpu_seconds(pid: int) -> float:
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        # On Windows, a virtual environment's python.exe only launches the real one.
+        family = [process, *(process.children() if sys.platform == "win32" else [])]
+        return float(sum(sum(member.cpu_times()[:2]) for member in family))
+    return 0

@@ -32,10 +32,6 @@ class WarmUp(Task[Ready]):
     def perform(self, shelf: Shelf) -> Ready:
         download_models(shelf.options, BASE_MODELS if self.engine else (hub.EAR_BASE,))
 
-        from transformers.utils import logging
-
-        logging.disable_progress_bar()  # one for each model that it loads
-
         from jamline.models.ear import Ear
 
         time = np.arange(CLIP_SECONDS * EAR_RATE, dtype=np.float32) / EAR_RATE

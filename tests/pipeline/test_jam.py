@@ -311,6 +311,22 @@ async def test_a_locked_database_delays_lines_and_votes_but_loses_none(services,
     assert session.steering.theme == "rain"
 
 
+async def test_a_jam_outlasts_a_restart_of_postgresql(postgres, postgres_url):
+    async with open_services(Settings(database_url=postgres_url), worker=FakeWorker()) as services:
+        jam = await services.jams.start(band := Band(), Steering())
+        events = jam.subscribe()
+        await asyncio.to_thread(postgres.stop)
+        try:
+            await band.play(tone(20))
+            await until(lambda: len(services.worker.tasks) == 2)
+        finally:
+            await asyncio.to_thread(postgres.start)
+        session = (await jam.stop()).session
+        shown = [event.line async for event in events if isinstance(event, LineShown)]
+        assert shown == await services.store.lines.of(session)
+        assert len(await services.store.lines.of(session, LineFilter(Which.ALL))) == 2 * 8
+
+
 async def test_a_commit_whose_answer_is_lost_doubles_nothing(services, monkeypatch):
     add_clip, losses = services.store.lines.add_clip, [StoreUnavailable("Away.")]
 

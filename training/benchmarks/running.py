@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from numpy.typing import NDArray
 from prometheus_client import REGISTRY
 from pydantic import SecretStr
 
@@ -65,6 +66,12 @@ def _resident_mb() -> tuple[float, float]:
     return psutil.Process().memory_info().rss / _MB, workers / _MB
 
 
+def _cpu_seconds() -> NDArray[np.float64]:
+    """Likewise."""
+    own, *workers = psutil.Process(), *psutil.Process().children(recursive=True)
+    return np.array([sum(own.cpu_times()[:2]), sum(sum(each.cpu_times()[:2]) for each in workers)])
+
+
 async def measure_start(audio: Path | None) -> dict[str, float]:
     """Seconds from launch, as a user would time them; the median of a few runs."""
     ready = (
@@ -109,7 +116,7 @@ async def measure_memory(audio: Path | None, count: int) -> dict[str, float]:
     async def watch() -> None:
         while True:
             samples.append(_resident_mb())
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.25)
 
     def peaks(stage: str) -> dict[str, float]:
         sizes = np.array([*samples, _resident_mb()])
@@ -145,8 +152,9 @@ async def measure_endurance(audio: Path | None, hours: float, candidates: int) -
     sizes = []
     with _scratch() as settings:
         async with open_services(settings) as services:
-            how = Listening(live=False, candidates=candidates)
-            jam = await services.jams.start(_audio(whole_clips(audio), count), Steering(), how=how)
+            how, music = Listening(live=False, candidates=candidates), whole_clips(audio)
+            cpu_before = _cpu_seconds()
+            jam = await services.jams.start(_audio(music, count), Steering(), how=how)
             took = []
             async for event in jam.subscribe():
                 if isinstance(event, ClipHeard):
@@ -155,6 +163,7 @@ async def measure_endurance(audio: Path | None, hours: float, candidates: int) -
             ended = await jam.ended()
             if ended.error:
                 raise UserError(ended.error)
+            bot_cpu, worker_cpu = (_cpu_seconds() - cpu_before) / count
             folder = Path(services.store.location).parent
         disk_mb = sum(file.stat().st_size for file in folder.iterdir()) / _MB
     span = min(_SETTLING_CLIPS, count // 2)
@@ -167,6 +176,8 @@ async def measure_endurance(audio: Path | None, hours: float, candidates: int) -
         "worker's growth MB": float(worker),
         "early clips: median s": statistics.median(took[early]),
         "last clips: median s": statistics.median(took[late]),
+        "bot's CPU a clip: ms": 1000 * bot_cpu,
+        "worker's CPU a clip: ms": 1000 * worker_cpu,
         "database MB": disk_mb,
     }
 

@@ -31,6 +31,7 @@ class Report(Value):
 
 class Errand(Task[Report]):
     seconds: float = 0
+    bursts: int = 0  # of a little work, each after a sleep of `seconds`
     size: int = 0
     refusal: str = ""
     bug: bool = False
@@ -42,6 +43,9 @@ class Errand(Task[Report]):
         if self.touch:
             self.touch.write_text(str(os.getpid()))
         time.sleep(self.seconds)
+        for _ in range(self.bursts):
+            sum(range(1_000_000))
+            time.sleep(self.seconds)
         if self.refusal:
             raise UserError(self.refusal)
         if self.crash:

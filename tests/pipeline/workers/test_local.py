@@ -39,7 +39,7 @@ async def test_a_child_answers_and_outlives_refusals_bugs_and_callers_who_leave(
 
 
 async def test_a_child_that_is_killed_or_hangs_is_replaced_and_the_task_done(tmp_path):
-    async with worker(hang_seconds=2) as models:
+    async with worker(hang_seconds=1) as models:
         started = tmp_path / "started"
         running = asyncio.create_task(models.run(Errand(seconds=0.3, touch=started)))
         await until(started.exists)
@@ -50,8 +50,10 @@ async def test_a_child_that_is_killed_or_hangs_is_replaced_and_the_task_done(tmp
         third = (await models.run(Errand())).pid
         assert len({first, second, third}) == 3
         assert is_gone(second)
+        assert (await models.run(Errand(seconds=0.1, bursts=11))).pid == third  # starved, not hung
         with pytest.raises(UserError, match="keeps stopping"):
             await models.run(Errand(crash=True))
+        assert not models.is_up
 
 
 async def test_a_song_delays_no_line_and_its_process_ends_when_idle(monkeypatch, tmp_path):
