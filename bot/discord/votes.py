@@ -62,19 +62,20 @@ class Votes:
         scope = Scope.whole_server(guild_id)
         recent = await patiently(lambda: self._store.sessions.page(scope, size=RECENT_SESSIONS))
         for session in recent.items:
-            with contextlib.suppress(discord.Forbidden, discord.NotFound):
-                await self._read_again(session, by_name=session is recent.items[0])
+            for channel_id in filter(None, {session.channel_id, *session.former_channel_ids}):
+                with contextlib.suppress(discord.Forbidden, discord.NotFound):
+                    await self._read_again(session, channel_id, by_name=session is recent.items[0])
 
-    async def _read_again(self, session: Session, *, by_name: bool) -> None:
+    async def _read_again(self, session: Session, channel_id: int, *, by_name: bool) -> None:
         """Asking who voted costs requests, so unless `by_name`, a right count is left alone."""
         lines = await self._store.lines.of(session)
-        if not lines or session.channel_id is None:
+        if not lines:
             return
         by_message = {line.message_id: line for line in lines if line.message_id}
-        unlinked = _by_content(lines)
-        # The last line of a jam that was cut off may be posted and not yet linked.
-        last = max(by_message) if by_message and not unlinked else None
-        channel = self._client.get_partial_messageable(session.channel_id)
+        unlinked = _by_content(lines)  # a crash may come between posting a line and linking it
+        end = discord.utils.time_snowflake(session.ended_at or discord.utils.utcnow(), high=True)
+        last = max([end, *by_message])
+        channel = self._client.get_partial_messageable(channel_id)
         await self._budget.wait_for_room(Extra.CATCHING_UP)
         async for message in channel.history(after=session.started_at, limit=_MOST_MESSAGES):
             await self._budget.wait_for_room(Extra.CATCHING_UP)
@@ -86,7 +87,7 @@ class Votes:
             if line and (thumbs != line.votes or (by_name and thumbs)):
                 async with self._turn(message.id):  # fetched anew, as votes may be coming in
                     await self._jams.replace_votes(line, await _voters(await message.fetch()))
-            if last and message.id >= last:
+            if message.id >= last:
                 break
 
     @property

@@ -79,7 +79,7 @@ async def test_a_jam_follows_a_move_unless_that_would_make_it_public(host, guild
     booth = guild.voice_channel("Booth")
     booth.make_private(ann)
     await ann.run("/jam start", record=True)
-    await host.line(guild)
+    before_the_move = await host.line(guild)
     ann.join(booth)
     guild.me.join(booth)
     await booth.message("Listening and recording")
@@ -89,6 +89,11 @@ async def test_a_jam_follows_a_move_unless_that_would_make_it_public(host, guild
     await booth.message("That's a wrap")
     session = await host.store.sessions.find(Scope.host())
     assert session.voice_channel_id == booth.id and guild.me.voice_channel is None
+
+    await host.stop()
+    ann.react(before_the_move)
+    await host.start()
+    await host.votes(guild, {"Line 1": 1})
 
 
 async def test_a_restart_rejoins_the_band_and_keeps_its_pause(host, guild, ann):

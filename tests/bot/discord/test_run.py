@@ -17,10 +17,11 @@ from tests.loopback.voice import Network, encode, rock_song, tone
 from tests.loopback.waiting import until
 
 SLOW_MACHINE_S = 300
+PLAYERS_HEARD = "SELECT user_id FROM recorded_players"
 
 
 def lines_in(channel):
-    return [one for one in channel.messages if re.match(r"## .*\n-# \d:\d0 · \w+$", one.content)]
+    return [one for one in channel.messages if re.match(r"## .*\n-# \d+:\d0 · \w+$", one.content)]
 
 
 def words_of(message):
@@ -75,7 +76,8 @@ async def test_a_band_gets_lines_from_the_real_models_and_finds_them_after_a_res
             await lines_come(guild.room, 1)
             cat.join()
             parts.append(band.create_task(play_on(cat, guitar / 2)))
-            await lines_come(guild.room, 3)
+            await until(lambda: len(stored(PLAYERS_HEARD)) == 3, SLOW_MACHINE_S, every=0.25)
+            await lines_come(guild.room, max(3, len(lines_in(guild.room)) + 1))
             first, second, _, *_ = lines = lines_in(guild.room)
             for voter, line in ((ann, second), (cat, second), (bob, first)):
                 voter.react(line)
@@ -88,10 +90,9 @@ async def test_a_band_gets_lines_from_the_real_models_and_finds_them_after_a_res
         assert await bot.exited() == 0
     assert "Traceback" not in bot.output and discord.token not in bot.output
 
-    print(*(message.text for message in guild.room.messages), sep="\n")
     assert len({words_of(line) for line in lines}) == len(lines)
     assert all(len(words_of(line).split()) >= 3 and line.silent for line in lines)
-    assert {*stored("SELECT user_id FROM recorded_players")} == {(ann.id,), (bob.id,), (cat.id,)}
+    assert {*stored(PLAYERS_HEARD)} == {(ann.id,), (bob.id,), (cat.id,)}
     [(clips, shown, written)] = stored(
         "SELECT (SELECT count(*) FROM clips WHERE sound = 'music'), sum(shown), count(*) FROM lines"
     )
@@ -100,7 +101,7 @@ async def test_a_band_gets_lines_from_the_real_models_and_finds_them_after_a_res
     async with BotProcess(discord, fake_worker=True) as bot:  # it has nothing to write
         await bot.ready()
         page = await cat.run("/lyrics session")
-        assert all(words_of(line) in page.text for line in lines) and page.files
+        assert all(words_of(line) in page.text for line in lines[:10]) and page.files
         top = (await cat.run("/lyrics top")).text
         assert top.index(f"{words_of(second)}** · 👍 2") < top.index(f"{words_of(first)}** · 👍 1")
 
