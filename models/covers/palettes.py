@@ -86,7 +86,9 @@ class Palette:
         """The colours at levels from 0, the darkest, to 1."""
         stops, fine = np.linspace(0, 1, len(self.ramp)), np.linspace(0, 1, 1024)
         table = np.stack([np.interp(fine, stops, each) for each in np.array(self.ramp).T], -1)
-        return table.astype(np.float32)[(np.clip(levels, 0, 1) * 1023).astype(int)]
+        rows = (np.clip(levels, 0, 1) * 1023).astype(int)
+        colours: NDArray[np.float32] = table.astype(np.float32)[rows]
+        return colours
 
     def shade(self, level: float) -> Colour:
         red, green, blue = map(int, self.shades(level))

@@ -24,10 +24,10 @@ from jamline.models.writing.lexicon import Lexicon
 
 Option = TypeVar("Option")
 
-WIDTH = 14  # lines under way at once
+WIDTH = 12  # lines under way at once
 SYLLABLES = range(5, 17)
 _LONGEST_METRE = 20
-_ENDINGS = 5  # rhyme words tried for a line
+_ENDINGS = 4  # rhyme words tried for a line
 _FEWEST_RHYMES = 4  # for a word that a later line must answer
 _CHOICE_TEMPERATURE = 0.8  # for forms and metres
 _USED_TOKEN = 1.2  # nats

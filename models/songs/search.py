@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import torch
 from torch import Tensor
@@ -96,11 +97,17 @@ def search(
                 steps, trials, totals, promised.tolist(), strict=True
             )
         ]
-        found += [
-            _found(page, line, quality)
-            for line, quality in zip(lines, finished.tolist(), strict=True)
-            if _is_whole(line, wish)
-        ]
+        going = []
+        for line, quality in zip(lines, finished.tolist(), strict=True):
+            if is_whole := _is_whole(line, wish):
+                found.append(_found(page, line, quality))
+            has_room = prosody.syllables(line.text) < wish.syllables[-1]
+            if not is_whole or (has_room and not line.start.ending):
+                going.append(line)
+        lines = going
+        # A pass costs nearly as much for a few stragglers as for all.
+        if not lines or (len(lines) <= wish.width // 3 and len(found) >= wish.width):
+            break
     return found
 
 
@@ -136,21 +143,19 @@ def _next_steps(
             merits[token] = max(
                 merits.get(token, -torch.inf), page.chance(line.trial.odds, token) + 1
             )
-        siblings = 0
-        for token in sorted(merits, key=merits.__getitem__, reverse=True):
+        for rank, token in enumerate(sorted(merits, key=merits.__getitem__, reverse=True)):
+            options.append((merit + merits[token] - _SIBLING_COST * rank, row, token))
+    taken: Counter[object] = Counter()
+    steps: list[tuple[_Line, int, str]] = []
+    for _, row, token in sorted(options, reverse=True):
+        line = lines[row]
+        family = id(line.start), (*line.tokens, token)[:2]  # no one beginning takes all the room
+        if len(steps) < wish.width and taken[family] < max(2, wish.width // 4):
             text = line.start.text + page.network.decode([*line.tokens, token])
             if _may_go_on(line, text, wish):
-                options.append((merit + merits[token] - _SIBLING_COST * siblings, row, token, text))
-                siblings += 1
-    # No one beginning may take all the room.
-    taken: Counter[object] = Counter()
-    steps = []
-    for _, row, token, text in sorted(options, reverse=True):
-        family = id(lines[row].start), (*lines[row].tokens, token)[:2]
-        taken[family] += 1
-        if taken[family] <= max(2, wish.width // 4):
-            steps.append((lines[row], token, text))
-    return steps[: wish.width]
+                taken[family] += 1
+                steps.append((line, token, text))
+    return steps
 
 
 def _towards_ending(page: Page, line: _Line, wish: Search) -> int | None:
@@ -170,7 +175,15 @@ def _may_go_on(line: _Line, text: str, wish: Search) -> bool:
         return False
     if line.start.text and not line.tokens and added[0] not in " ,":
         return False  # it would change the last word given
+    if _is_stuck(text):
+        return False
     ending = line.start.ending
     room = wish.syllables[-1] - prosody.syllables(text)
     last = last_word(text)
     return room >= (0 if last and ending.startswith(last) else prosody.syllables(ending))
+
+
+def _is_stuck(text: str) -> bool:
+    """A singer may say a thing twice. A model that says it a third time will never stop."""
+    pairs = list(pairwise(prosody.words(text)))
+    return bool(pairs) and pairs.count(pairs[-1]) > 2

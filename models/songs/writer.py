@@ -68,7 +68,7 @@ class SongWriter:
         mood = order.mood or self._mood(order.genres, order.theme, given)
         pen = self._pen(mood, order.genres, [order.theme, *given], order.avoid)
         pen.sung += order.kept
-        title = "" if given or order.theme else self._first_title(pen)
+        title = "" if given or order.theme else _first_title(pen)
         pen.page.write(LINE_END if title else script.subject(title_case(order.theme)))
         pen.subject = title or order.theme or " ".join(given[:2])
 
@@ -181,12 +181,6 @@ class SongWriter:
         trials = page.extend([(trial, encode(words)) for trial in headed])
         return max(zip(Mood, trials, strict=True), key=lambda pair: pair[1].likelihood)[0]
 
-    def _first_title(self, pen: Pen) -> str:
-        pen.page.write(script.SUBJECT)
-        title = next(filter(prosody.subjects, pen.titles()), "Nobody Home")
-        pen.page.write(f" {title}")
-        return title
-
 
 def _genre(genres: Sequence[Genre], index: int, kind: Kind) -> Genre:
     """In a blend the verses take the first genre and the chorus the second; others take turns."""
@@ -198,6 +192,14 @@ def _genre(genres: Sequence[Genre], index: int, kind: Kind) -> Genre:
 def _schemes(pen: Pen, kind: Kind, given: dict[int, SongLine]) -> Sequence[str]:
     short = kind is Kind.BRIDGE and pen.can_hold("AA", given)
     return ["AA"] if short else SCHEMES[kind]
+
+
+def _first_title(pen: Pen) -> str:
+    """A song with nothing to start from is given a subject first."""
+    pen.page.write(script.SUBJECT)
+    title = next(filter(prosody.subjects, pen.titles()), "")
+    pen.page.write(f" {title}".rstrip())
+    return title_case(title)
 
 
 def _last_title(pen: Pen, chorus: Section) -> str:

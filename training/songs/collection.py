@@ -1,7 +1,6 @@
 """Songs to learn from: the corpus's, or a folder of text files."""
 
 import logging
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,9 +11,12 @@ from jamline.models.content import is_allowed
 from jamline.models.errors import UserError
 from jamline.models.genres import Genre, parse_genres
 from jamline.models.moods import Mood
+from jamline.models.shelf import Shelf
 from jamline.models.songs.schemes import scheme_of
 from jamline.models.songs.song import Kind, Section, Song, SongLine
 from jamline.models.songs.text import read_lyrics
+from jamline.models.writing.embedder import Embedder
+from jamline.models.writing.fit import Fit
 from jamline.pipeline.studio.editing import read_text_file
 from jamline.training.corpus import FOLDER, read_rows
 
@@ -50,17 +52,16 @@ def _arranged(song: _CorpusSong) -> Song:
     chorus = [section.kind for section in sections].index(Kind.CHORUS)
     order = [at for index in range(len(sections)) if index != chorus for at in (index, chorus)]
     return Song(
-        title=song.title, sections=sections, order=order, genres=[song.genre], mood=song.mood
+        title=song.title,
+        sections=sections,
+        order=tuple(order),
+        genres=(song.genre,),
+        mood=song.mood,
     )
 
 
-def folder_songs(folder: Path, genre: str | None = None) -> list[Song]:
+def folder_songs(shelf: Shelf, folder: Path, genre: str | None = None) -> list[Song]:
     """A song a .txt file. Its genre is its folder's name, unless one is given for all."""
-    from jamline.models.options import ModelOptions
-    from jamline.models.shelf import Shelf
-    from jamline.models.writing.embedder import Embedder
-    from jamline.models.writing.fit import Fit
-
     files = sorted(
         path
         for path in folder.rglob("*")
@@ -70,7 +71,6 @@ def folder_songs(folder: Path, genre: str | None = None) -> list[Song]:
     songs = [song for path in files if (song := _read_song(path, genres or _genres(path, folder)))]
     if not songs:
         raise UserError(f"{folder} holds no lyrics: save each song there as a .txt file.")
-    shelf = Shelf(ModelOptions())
     labelled = []
     for song in songs:
         vectors = shelf.get(Embedder)([line.text for line in song.lines])
@@ -87,7 +87,7 @@ def _genres(path: Path, top: Path) -> tuple[Genre, ...]:
     raise UserError(f"I cannot tell the genre of {path}: give --genre, or name its folder for one.")
 
 
-def _read_song(path: Path, genres: Sequence[Genre]) -> Song | None:
+def _read_song(path: Path, genres: tuple[Genre, ...]) -> Song | None:
     rows = read_text_file(path).replace("’", "'").splitlines()
     # Blank rows divide sections. What the bot may never say, it should not learn.
     kept = (r for r in rows if not r.strip() or (prosody.words(r) and is_allowed(r, swearing=True)))

@@ -13,7 +13,7 @@ from jamline.models.genres import Genre
 from jamline.models.options import EnvSettings
 
 if TYPE_CHECKING:
-    from lyricsgenius import Genius
+    from lyricsgenius import Genius  # type: ignore[import-untyped]
 
 _SITE = "https://genius.com/"
 _TAGS = {Genre.RNB: "r-b"}  # the rest are their own names
@@ -31,7 +31,7 @@ _CLUTTER = [
 
 
 class GeniusOptions(EnvSettings):
-    token: SecretStr | None = Field(None, validation_alias="GENIUS_ACCESS_TOKEN")
+    token: SecretStr | None = Field(default=None, validation_alias="GENIUS_ACCESS_TOKEN")
 
 
 def connect() -> "Genius":

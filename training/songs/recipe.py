@@ -7,6 +7,7 @@ from jamline.models.errors import UserError
 from jamline.models.hub import LYRICIST_BASE, base_model
 from jamline.models.lyricist import engine
 from jamline.models.options import ModelOptions
+from jamline.models.shelf import Shelf
 from jamline.models.songs import genreator, writer
 from jamline.training.songs import adapter
 from jamline.training.songs import gpt2 as report
@@ -26,7 +27,7 @@ def train_writer(
 ) -> Path:
     """Returns what JAMLINE_SONGS_ADAPTER should name."""
     options = ModelOptions()
-    songs = folder_songs(folder, genre) if folder else corpus_songs()
+    songs = folder_songs(Shelf(options), folder, genre) if folder else corpus_songs()
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:

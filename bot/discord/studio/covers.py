@@ -57,10 +57,10 @@ async def cover_button(call: Call, song_id: str) -> None:
 @app_commands.autocomplete(
     song=opening.songs,
     session=choosing.sessions,
-    take=choosing.takes,
     style=_suggesting(Style),
     effect=_suggesting(Effect),
 )
+@app_commands.autocomplete(take=choosing.takes)
 @app_commands.choices(mood=opening.MOODS)
 async def cover(
     call: Call,

@@ -40,10 +40,10 @@ async def _hooks(call: Call, typed: str) -> list[app_commands.Choice[str]]:
 @app_commands.autocomplete(
     genre=choosing.genres,
     session=choosing.sessions,
-    take=choosing.takes,
     hook=_hooks,
     reopen=opening.songs,
 )
+@app_commands.autocomplete(take=choosing.takes)
 @app_commands.choices(mood=opening.MOODS)
 async def song(
     call: Call,
