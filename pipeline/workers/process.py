@@ -38,6 +38,7 @@ class ChildProcess:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._process: asyncio.subprocess.Process | None = None
+        self._ending: asyncio.Task[object] | None = None
         self._downloaded = False
         self.failing = False
 
@@ -67,7 +68,9 @@ class ChildProcess:
         if process is not None:
             with suppress(ProcessLookupError):
                 process.kill()
-            await process.communicate(b"")  # closes the pipes too
+            self._ending = asyncio.create_task(process.communicate(b""))  # closes the pipes too
+        if self._ending is not None:
+            await asyncio.shield(self._ending)
 
     async def _attempt(self, task: Task[Result]) -> Result:
         hang_s, warm_up = self._launch.hang_s, self._launch.warm_up
