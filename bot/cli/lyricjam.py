@@ -53,21 +53,14 @@ def train_bert(
     lines: Annotated[int, typer.Option(min=16, help="Graded lines to learn from.")] = 3600,
 ) -> None:
     """Train the paper's BERT ranker on the graded lines."""
-    import torch
-
-    from jamline.models.device import choose_device
     from jamline.models.errors import UserError
-    from jamline.models.hub import base_model
-    from jamline.models.lyricjam.bert import BERT_BASE, BertRanker
     from jamline.models.options import ModelOptions
     from jamline.training.corpus import graded_lines
-    from jamline.training.lyricjam.ranker import RankerRecipe, train_ranker
+    from jamline.training.lyricjam.ranker import RankerRecipe, train_ranker, untrained_ranker
 
     if (output / "model.safetensors").exists():
         raise UserError(f"{output} already holds a trained model: choose another --output.")
-    options = ModelOptions()
-    torch.manual_seed(0)
-    ranker = BertRanker(base_model(BERT_BASE, options.models_dir), choose_device(options))
+    ranker = untrained_ranker(ModelOptions())
     auc = train_ranker(ranker, graded_lines(), RankerRecipe(lines, epochs), output, typer.echo)
     typer.echo(f"AUC for keepers, on lines held out: {auc:.2f}")
     typer.echo(f"Saved. To use it, set JAMLINE_BERT_RANKER_DIR={output.resolve()}")

@@ -100,29 +100,42 @@ class KeyHead(nn.Module):
 
 
 class MoodHead(nn.Module):
-    """Valence and arousal, from -1 to 1."""
+    """Valence and arousal, from -1 to 1: kernel regression, squashed to fill the scales."""
 
-    MODE_CUES = 2
+    CUES = TIMBRE + TEXTURE + 2
+    SIZE = 192
+    projection: Tensor
+    supports: Tensor  # the training clips, projected
+    pulls: Tensor  # each one's weight in the two scales
+    centre: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, supports: int) -> None:
         super().__init__()
-        self.standardise = Standardise(TIMBRE + TEXTURE + self.MODE_CUES)
-        self.linear = nn.Linear(TIMBRE + TEXTURE + self.MODE_CUES, 2)
+        self.standardise = Standardise(self.CUES)
+        self.register_buffer("projection", torch.zeros(self.CUES, self.SIZE))
+        self.register_buffer("supports", torch.zeros(supports, self.SIZE))
+        self.register_buffer("pulls", torch.zeros(supports, 2))
+        self.register_buffer("centre", torch.zeros(2))
+
+    def likeness(self, points: Tensor) -> Tensor:
+        return torch.exp(-torch.cdist(points, self.supports).square())
 
     def forward(self, cues: Tensor) -> Tensor:
-        return torch.tanh(self.linear(self.standardise(cues)))
+        points = self.standardise(cues) @ self.projection
+        return torch.tanh(self.likeness(points) @ self.pulls - self.centre)
 
 
 class Heads(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, supports: int = 0) -> None:
         super().__init__()
-        self.sound, self.presence, self.mood = SoundHead(), Presence(), MoodHead()
+        self.sound, self.presence, self.mood = SoundHead(), Presence(), MoodHead(supports)
         self.tempo, self.key, self.opening = TempoHead(), KeyHead(), KeyHead()
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        heads = cls()
-        heads.load_state_dict(load_file(path))
+        saved = load_file(path)
+        heads = cls(len(saved["mood.supports"]))
+        heads.load_state_dict(saved)
         return heads.eval()
 
     def save(self, path: Path) -> None:

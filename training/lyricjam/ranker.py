@@ -10,7 +10,10 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional as F
 
-from jamline.models.lyricjam.bert import BertRanker
+from jamline.models.device import choose_device
+from jamline.models.hub import base_model
+from jamline.models.lyricjam.bert import BERT_BASE, BertRanker
+from jamline.models.options import ModelOptions
 from jamline.training.corpus import GradedLine
 from jamline.training.lyricjam.journal import Journal, descend, mixed_precision
 
@@ -24,6 +27,11 @@ class RankerRecipe:
     lines: int = 3600
     epochs: int = 15
     warm_up: int = 500  # steps
+
+
+def untrained_ranker(options: ModelOptions) -> BertRanker:
+    torch.manual_seed(0)
+    return BertRanker(base_model(BERT_BASE, options.models_dir), choose_device(options))
 
 
 def _split(graded: Sequence[GradedLine], count: int) -> tuple[list[GradedLine], list[GradedLine]]:

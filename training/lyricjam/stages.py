@@ -31,7 +31,7 @@ class Recipe:
     sound_rate: float = 1e-4
     text_rate: float = 3e-3
     text_batch: int = 32
-    kl_weight: float = 0.6  # where the annealing ends
+    kl_weight: float = 0.8  # where the annealing ends
     word_dropout: float = 0.2
     sizes: Sizes = field(default_factory=Sizes)
 
