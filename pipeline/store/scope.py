@@ -61,7 +61,7 @@ class Scope:
 
     def sees_draft(self) -> sa.ColumnElement[bool]:
         row = t.drafts.c
-        of_seen_session = row.session_id.in_(self._sessions())
+        of_seen_session: sa.ColumnElement[bool] = row.session_id.in_(self._sessions())
         if self.session_id is None:
             of_seen_session |= row.session_id.is_(None)
         return self._sees(row.server_id, row.channel_id) & of_seen_session
