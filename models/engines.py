@@ -1,5 +1,6 @@
 """What every engine is given, and gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -28,6 +29,8 @@ class Brief:
     steering: Steering
     seed: int
     samples: NDArray[np.float32] | None = None  # the clip: mono, at EAR_RATE
+    # What a line that begins so would lose in the ranking, so that a search can turn elsewhere.
+    flaw: Callable[[str], float] = lambda beginning: 0
 
     @property
     def count(self) -> int:

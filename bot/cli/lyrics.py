@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from jamline.bot.cli.ear import EAR_CACHE
 from jamline.bot.cli.groups import evaluate, train
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def lines(
         Path | None,
         typer.Option(help="The rated recordings: writes new sheets. Without it, reads them back."),
     ] = None,
-    cache: Annotated[Path, typer.Option(help="The ear's, from `train ear`.")] = Path("runs/ear"),
+    cache: Annotated[Path, typer.Option(help="The ear's, from `train ear`.")] = EAR_CACHE,
     tracks: Annotated[int, typer.Option(min=2, help="Each gives three lines.")] = 102,
     seed: Seed = 0,
 ) -> None:

@@ -14,6 +14,14 @@ from jamline.models.shelf import Shelf
 
 ADAPTER = WEIGHTS / "lyricist.safetensors"
 
+_LONGEST = 16
+
+
+def _search(width: float) -> Sampling:
+    """From the second token on, that share of the lines go on, each in three ways."""
+    survivors = {length: width if length < 9 else width / 2.5 for length in range(2, _LONGEST)}
+    return Sampling(temperature=0.85, longest=_LONGEST, survivors=survivors, offshoots=3)
+
 
 def _load_sampler(shelf: Shelf) -> Sampler:
     base = base_model(LYRICIST_BASE, shelf.options.models_dir)
@@ -21,7 +29,7 @@ def _load_sampler(shelf: Shelf) -> Sampler:
 
 
 class DefaultLyricist:
-    sampling = Sampling()
+    sampling = _search(0.3)
 
     def __init__(self, shelf: Shelf) -> None:
         self._sampler = shelf.get(_load_sampler)
@@ -33,7 +41,7 @@ class DefaultLyricist:
         }
         hints = [order.hints for order in brief.orders]
         wanted = [word for hint in hints for word in (hint.word, hint.ending) if word]
-        samples = self._sampler.sample(prompts, self.sampling, brief.seed, wanted)
+        samples = self._sampler.sample(prompts, self.sampling, brief.seed, wanted, brief.flaw)
         return [Draft(sample.text, sample.quality) for sample in samples]
 
     def judge(self, texts: Sequence[str], mood: Mood, genre: Genre) -> list[float]:
@@ -42,4 +50,4 @@ class DefaultLyricist:
 
 
 class LightLyricist(DefaultLyricist):
-    sampling = Sampling(survivors={2: 0.4, 4: 0.2, 7: 0.1})
+    sampling = _search(0.1)

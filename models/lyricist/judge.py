@@ -7,6 +7,9 @@ from torch import Tensor, nn
 TOP_SCORE = 5
 # The judge is asked whether a line reaches each score from 1 up, and whether it is a corpus line.
 VERDICTS = TOP_SCORE + 1
+_VERDICT_WEIGHTS = (0.12, 0.0, 0.26, 0.55, 0.0, 0.07)
+_LITTLE_SURPRISE = 1.5
+_SURPRISE_WEIGHT = 0.08  # for each nat of a token's mean negative log-probability
 
 
 class Judge(nn.Module):
@@ -34,5 +37,10 @@ def join_states(last: Tensor, middle: Tensor) -> Tensor:
 
 
 def expected_score(logits: Tensor) -> Tensor:
-    """The expected score, scaled to run from 0 to 1."""
-    return logits[..., :TOP_SCORE].sigmoid().mean(-1)
+    """The verdicts as one number, from 0 to 1."""
+    return logits.sigmoid() @ logits.new_tensor(_VERDICT_WEIGHTS)
+
+
+def merit(logits: Tensor, surprise: Tensor | float) -> Tensor:
+    """From 0 to 1. Of two lines that the judge likes, graders prefer the less surprising."""
+    return (expected_score(logits) - _SURPRISE_WEIGHT * (surprise - _LITTLE_SURPRISE)).clamp(0, 1)

@@ -2,14 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 
-from jamline.models.lyricist.judge import expected_score, join_states
+from jamline.models.lyricist.judge import VERDICTS, join_states, merit
 from jamline.models.lyricist.network import Network
+
+_OPENING_TOKENS = 3
+_CROWDING = 0.012
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +30,6 @@ class Sample:
     prompt: int  # its place among the prompts
     text: str
     quality: float
-    surprise: float  # mean negative log-probability of its tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,7 @@ class _Branch:
     prompt: int
     lines: int  # how many of the lines started have come this way
     tokens: tuple[int, ...] = ()
-    surprise: float = 0.0
+    surprise: float = 0.0  # the negative log-probability of its tokens
 
 
 class Sampler:
@@ -50,8 +52,12 @@ class Sampler:
         sampling: Sampling,
         seed: int,
         wanted: Sequence[str] = (),
+        flaw: Callable[[str], float] = lambda beginning: 0,
     ) -> list[Sample]:
-        """Starts so many lines after each prompt. `wanted` words may be outside the vocabulary."""
+        """Starts so many lines after each prompt.
+
+        `wanted` words may be outside the vocabulary. `flaw` is taken off a beginning's promise.
+        """
         network, device = self._network, self._network.device
         generator = torch.Generator(device).manual_seed(seed)
         spellings = "".join(f" {word} {word.capitalize()}" for word in wanted)
@@ -64,20 +70,30 @@ class Sampler:
 
         branches = [_Branch(index, count) for index, count in enumerate(prompts.values())]
         totals = torch.zeros(len(branches), 2 * last.shape[-1], device=device)
-        finished = promised = torch.zeros(len(branches))
+        finished = promised = torch.zeros(len(branches), VERDICTS, device=device)
         samples: list[Sample] = []
         for length in range(sampling.longest + 1):
+            shares = [branch.lines for branch in branches]
+            if length in sampling.survivors:
+                surprises = promised.new_tensor([branch.surprise / length for branch in branches])
+                merits = [
+                    promise - flaw(network.decode(branch.tokens))
+                    for promise, branch in zip(
+                        merit(promised, surprises).tolist(), branches, strict=True
+                    )
+                ]
+                kept = _survivors(branches, merits, math.ceil(sampling.survivors[length] * started))
+                shares = [sampling.offshoots * (row in kept) for row in range(len(branches))]
             logits = network.logits(last, vocabulary)
-            shares = _shares(branches, promised, sampling, length, started)
             children: list[tuple[int, _Branch]] = []
             for row, draws in enumerate(_draw(logits, vocabulary, shares, sampling, generator)):
                 branch = branches[row]
                 for (token, cost), lines in draws.items():
                     surprise = branch.surprise + cost
                     if token == network.line_end and length:
-                        text, quality = network.decode(branch.tokens), float(finished[row])
+                        quality = float(merit(finished[row], surprise / (length + 1)))
                         samples.append(
-                            Sample(branch.prompt, text, quality, surprise / (length + 1))
+                            Sample(branch.prompt, network.decode(branch.tokens), quality)
                         )
                     elif token != network.line_end and shares[row]:
                         child = _Branch(branch.prompt, lines, (*branch.tokens, token), surprise)
@@ -95,7 +111,7 @@ class Sampler:
             )
             last, states = last[:, 0], join_states(last, middle)[:, 0]
             totals = totals[parents] + states
-            finished, promised = map(expected_score, network.judge(states, totals / (length + 1)))
+            finished, promised = network.judge(states, totals / (length + 1))
         return samples
 
     @torch.inference_mode()
@@ -104,20 +120,25 @@ class Sampler:
         network = self._network
         opening = network.encode(prompt)
         encoded = [network.encode(text) for text in texts]
+        vocabulary = network.vocabulary_with([token for tokens in encoded for token in tokens])
         qualities = [0.0] * len(texts)
         for length in set(map(len, encoded)) - {0}:  # rows of one length need no padding
             rows = [row for row, tokens in enumerate(encoded) if len(tokens) == length]
             cache = self._cache(len(rows), len(opening) + length)
-            self._read_prompts([opening], cache)
+            first, _ = self._read_prompts([opening], cache)
             cache[:, :, 1:] = cache[:, :, :1]
             places = torch.arange(len(opening) + length, device=network.device)
             positions = places[None, len(opening) :]
-            tokens = torch.tensor([encoded[row] for row in rows], device=network.device)
+            tokens = places.new_tensor([[*encoded[row], network.line_end] for row in rows])
             visible = places <= positions[..., None]
-            states = join_states(*network.llama(tokens, positions, visible, cache))
-            scores = expected_score(network.judge(states[:, -1], states.mean(1))[0])
-            for row, score in zip(rows, scores.tolist(), strict=True):
-                qualities[row] = score
+            last, middle = network.llama(tokens[:, :-1], positions, visible, cache)
+            before = torch.cat([first.expand(len(rows), 1, -1), last], 1)
+            chances = network.logits(before, vocabulary).log_softmax(-1)
+            surprise = -chances[tokens[..., None] == vocabulary].view(len(rows), -1).mean(1)
+            states = join_states(last, middle)
+            merits = merit(network.judge(states[:, -1], states.mean(1))[0], surprise)
+            for row, quality in zip(rows, merits.tolist(), strict=True):
+                qualities[row] = quality
         return qualities
 
     def _cache(self, rows: int, length: int) -> Tensor:
@@ -141,15 +162,15 @@ class Sampler:
         return last[:, -1], padding
 
 
-def _shares(
-    branches: Sequence[_Branch], promised: Tensor, sampling: Sampling, length: int, started: int
-) -> list[int]:
-    """How many lines each branch goes on as. The least promising get none."""
-    if length not in sampling.survivors:
-        return [branch.lines for branch in branches]
-    best = promised.argsort(descending=True)[: math.ceil(sampling.survivors[length] * started)]
-    kept = set(best.tolist())
-    return [sampling.offshoots if row in kept else 0 for row in range(len(branches))]
+def _survivors(branches: Sequence[_Branch], merits: Sequence[float], count: int) -> set[int]:
+    """The most promising rows. Those that open alike count against each other, for variety."""
+    crowd: Counter[tuple[int, ...]] = Counter()
+    standing = {}
+    for row in sorted(range(len(branches)), key=lambda row: -merits[row]):
+        opening = branches[row].tokens[:_OPENING_TOKENS]
+        standing[row] = merits[row] - _CROWDING * crowd[opening]
+        crowd[opening] += 1
+    return set(sorted(standing, key=lambda row: -standing[row])[:count])
 
 
 def _draw(

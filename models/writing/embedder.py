@@ -64,7 +64,9 @@ class Embedder:
         )
         attended = F.scaled_dot_product_attention(queries, keys, values, visible)
         x = self._output(f"{name}.attention.output", attended.transpose(1, 2).flatten(2), x)
-        return self._output(f"{name}.output", F.gelu(self._linear(f"{name}.intermediate.dense", x)), x)
+        return self._output(
+            f"{name}.output", F.gelu(self._linear(f"{name}.intermediate.dense", x)), x
+        )
 
     def _output(self, name: str, change: Tensor, x: Tensor) -> Tensor:
         return self._norm(name, x + self._linear(f"{name}.dense", change))

@@ -26,7 +26,6 @@ _SAME_MEANING = 0.8
 # In the judge's units, where the best and the tenth best line of a clip lie about 0.1 apart.
 _MOOD_WEIGHT = 0.2
 _GENRE_WEIGHT = 0.2
-_WEAR_WEIGHT = 0.06
 _CHANCE = 0.006
 
 
@@ -60,7 +59,7 @@ class Ranker:
         wear = Wear(shown, welcome)
         fresh = [
             candidate
-            for candidate in sorted(candidates, key=lambda candidate: -candidate.score)
+            for candidate in sorted(candidates, key=lambda line: wear.cost(line.text) - line.score)
             if not wear.forbids(candidate.text) and not self._known.has_twin(candidate.text)
         ][: _AIMED_SHORTLIST if aim else _SHORTLIST]
         vectors = self._embed([candidate.text for candidate in fresh])
@@ -71,7 +70,7 @@ class Ranker:
             before = self._embed(shown[-_COMPARED:])
             repeats = (vectors @ before.T).max(1, initial=0) > _SAME_MEANING
             ranking = sorted(
-                (_WEAR_WEIGHT * wear.of(candidate.text) - merits[index], index)
+                (wear.cost(candidate.text) - merits[index], index)
                 for index, candidate in enumerate(fresh)
                 if not repeats[index] and not wear.forbids(candidate.text)
             )

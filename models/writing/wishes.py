@@ -21,7 +21,7 @@ def tidy(text: str) -> str | None:
 def meets(text: str, steering: Steering, bpm: float | None) -> bool:
     if not is_allowed(text, swearing=steering.swearing):
         return False
-    if not {*map(prosody.stem, steering.avoid)}.isdisjoint(map(prosody.stem, prosody.words(text))):
+    if _uses_avoided(text, steering):
         return False
     if steering.rhyme and not prosody.rhymes(text, steering.rhyme):
         return False
@@ -30,3 +30,18 @@ def meets(text: str, steering: Steering, bpm: float | None) -> bool:
     if steering.syllables:
         return prosody.is_known(text) and prosody.syllables(text) == steering.syllables
     return prosody.syllables(text) in prosody.singable_lengths(bpm)
+
+
+def may_yet_meet(beginning: str, steering: Steering, bpm: float | None) -> bool:
+    """Whether an unfinished line can still pass. Its last word may be unfinished too."""
+    whole = beginning.rpartition(" ")[0]
+    count = prosody.syllables(whole)
+    most = len(steering.stress) or steering.syllables or prosody.singable_lengths(bpm)[-1]
+    if count >= most or _uses_avoided(whole, steering):
+        return False
+    return not steering.stress or prosody.scans(whole, steering.stress[:count])
+
+
+def _uses_avoided(text: str, steering: Steering) -> bool:
+    used = map(prosody.stem, prosody.words(text))
+    return not {*map(prosody.stem, steering.avoid)}.isdisjoint(used)

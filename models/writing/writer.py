@@ -22,7 +22,7 @@ from jamline.models.writing.lexicon import Lexicon
 from jamline.models.writing.orders import plan
 from jamline.models.writing.ranker import Aim, Ranker
 from jamline.models.writing.wear import Wear
-from jamline.models.writing.wishes import meets, tidy
+from jamline.models.writing.wishes import may_yet_meet, meets, tidy
 
 NOTHING_FITS = "No fresh line fitted what you asked for: loosen the metre, rhyme or words to avoid."
 
@@ -55,7 +55,7 @@ class Writer:
         assert mood is not None  # music always has one
         rng = random.Random(seed)
         aim = _aim(steering, memory.liked, rng)
-        brief = self._brief(mood, steering, aim, memory, candidates, rng, samples)
+        brief = self._brief(mood, heard.bpm, steering, aim, memory, candidates, rng, samples)
         written = self._candidates(brief)
         spare = [old for old in memory.spare if math.dist(old.mood.place, mood.place) < _SAME_MOOD]
         fitting = [
@@ -92,7 +92,7 @@ class Writer:
             length = steering.syllables or prosody.syllables(text)
             asked = steering.model_copy(update={"syllables": length})
         aim = Aim(text, pull=0.4 if follow else 0.6)
-        written = self._candidates(self._brief(mood, asked, aim, memory, candidates, rng, None))
+        written = self._candidates(self._brief(mood, None, asked, aim, memory, candidates, rng))
         fitting = [candidate for candidate in written if meets(candidate.text, steering, None)]
         seen = (*memory.shown, text)
         shown, _ = self._ranker.choose(fitting, mood, steering, aim, seen, show, rng)
@@ -101,12 +101,13 @@ class Writer:
     def _brief(
         self,
         mood: Mood,
+        bpm: float | None,
         steering: Steering,
         aim: Aim | None,
         memory: LineMemory,
         count: int,
         rng: random.Random,
-        samples: NDArray[np.float32] | None,
+        samples: NDArray[np.float32] | None = None,
     ) -> Brief:
         meaning = None if aim is None else self._embed([aim.text])[0]
         endings = self._lexicon.rhymes(steering.rhyme, mood, meaning) if steering.rhyme else {}
@@ -116,7 +117,7 @@ class Writer:
             words = {word: 1 / (4 + rank) for rank, word in enumerate(related)}
             own = prosody.content_words(aim.text)
             words |= {word: 1 / len(own) for word in own}
-        wear = Wear(memory.shown)
+        wear = Wear(memory.shown, prosody.subjects(steering.theme))
         avoided = set(map(prosody.stem, steering.avoid))
         words, endings = (
             {
@@ -128,7 +129,12 @@ class Writer:
             for weights in (words, endings)
         )
         orders = plan(mood, steering, count, rng, words, endings)
-        return Brief(orders, steering, rng.getrandbits(63), samples)
+
+        def flaw(beginning: str) -> float:
+            hopeless = wear.reopens(beginning) or not may_yet_meet(beginning, steering, bpm)
+            return hopeless + wear.cost(beginning)
+
+        return Brief(orders, steering, rng.getrandbits(63), samples, flaw)
 
     def _candidates(self, brief: Brief) -> list[Candidate]:
         """The finished lines that may be stored, best first."""

@@ -45,7 +45,9 @@ _TASKS = {
 _MEASURES = "keys/measures.json"
 
 
-def write_sheets(shelf: Shelf, data: Path, cache: Path, folder: Path, count: int, seed: int) -> None:
+def write_sheets(
+    shelf: Shelf, data: Path, cache: Path, folder: Path, count: int, seed: int
+) -> None:
     """For `count` rated tracks, each heard by an ear that never trained on its artist."""
     rng = random.Random(seed)
     tracks = [

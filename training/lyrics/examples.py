@@ -1,6 +1,7 @@
 """Turns corpus lines and graded lines into what the lyricist learns from."""
 
 import random
+from collections.abc import Iterable
 
 from jamline.models import prosody
 from jamline.models.lyricist.prompts import Hints, heading
@@ -8,7 +9,9 @@ from jamline.training.corpus import CorpusLine, GradedLine
 from jamline.training.lyrics.packing import Example
 
 # How much a graded line is imitated, by its score. The rest only teach the judge.
-_IMITATION = {4: 0.7, 5: 1.0}
+_IMITATION = {4: 1.0, 5: 1.5}
+# Keepers are rare, so passing over some of the rest teaches nearly as much in half the time.
+_TAKEN = (0.5, 0.45, 0.33, 0.6, 1.0, 1.0)
 
 
 def hints_for(text: str, rng: random.Random, share: float = 1) -> Hints:
@@ -30,12 +33,16 @@ def is_imitated(line: GradedLine) -> bool:
     return line.scores[0] in _IMITATION
 
 
-def judgement(line: GradedLine, rng: random.Random) -> Example:
+def thinned(lines: Iterable[GradedLine], rng: random.Random) -> list[GradedLine]:
+    return [line for line in lines if rng.random() < _TAKEN[line.scores[0]]]
+
+
+def judgement(line: GradedLine, rng: random.Random, keeper_weight: float = 1) -> Example:
     return Example(
         heading(line.mood, line.genre),
         str(hints_for(line.text, rng)),
         line.text,
-        _IMITATION.get(line.scores[0], 0.0),
+        keeper_weight * _IMITATION.get(line.scores[0], 0.0),
         line.scores,
         from_corpus=None if line.grade == 2 else False,
     )

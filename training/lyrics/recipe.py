@@ -11,7 +11,7 @@ from jamline.models.lyricist.engine import ADAPTER
 from jamline.models.shelf import Shelf
 from jamline.models.writing.embedder import Embedder
 from jamline.training.corpus import CorpusLine, corpus_lines, graded_lines
-from jamline.training.lyrics.examples import imitation, is_imitated, judgement
+from jamline.training.lyrics.examples import imitation, is_imitated, judgement, thinned
 from jamline.training.lyrics.packing import Example, pack
 from jamline.training.lyrics.tables import save_fit, save_known_lines, save_lexicon
 from jamline.training.lyrics.tuning import Schedule, Tuner
@@ -27,12 +27,15 @@ class Stage:
     corpus: slice  # of the corpus file's lines
     writers: tuple[str, ...]  # whose graded lines it learns from
     schedule: Schedule
+    keeper_weight: float = 1  # how strongly its own keepers are imitated, against a corpus line
+    thin: bool = False
 
 
 STAGES = (
     Stage(slice(0, 13_824), (), Schedule(7e-4, 0.6)),
-    Stage(slice(13_824, 27_000), ("360M", "round-1"), Schedule(6e-4, 0.4, 1.5)),
-    Stage(slice(35_000, 41_719), ("round-2",), Schedule(4e-4, 0.2, 2)),
+    Stage(slice(13_824, 27_000), ("360M", "round-1"), Schedule(6e-4, 0.4, 1.5), 0.7),
+    Stage(slice(35_000, 41_719), ("round-2",), Schedule(4e-4, 0.2, 2), 2),
+    Stage(slice(27_000, 31_000), ("round-2", "round-3"), Schedule(4e-4, 0.1, 3), 0.7, thin=True),
 )
 
 
@@ -44,7 +47,11 @@ def _examples(stage: Stage, rng: random.Random) -> list[Example]:
     kept_back = set(held_out())
     lines = [line for line in corpus_lines()[stage.corpus] if line not in kept_back]
     graded = [line for line in graded_lines() if line.writer in stage.writers]
-    return [imitation(line, rng) for line in lines] + [judgement(line, rng) for line in graded]
+    if stage.thin:
+        graded = thinned(graded, rng)
+    return [imitation(line, rng) for line in lines] + [
+        judgement(line, rng, stage.keeper_weight) for line in graded
+    ]
 
 
 def train_stages(base: Path, folder: Path, stages: int = len(STAGES)) -> Path:
@@ -68,7 +75,8 @@ def train_stages(base: Path, folder: Path, stages: int = len(STAGES)) -> Path:
 def save_tables(shelf: Shelf, folder: Path) -> None:
     lines, embed = corpus_lines(), shelf.get(Embedder)
     save_lexicon(lines, embed, folder)
-    save_fit(lines[::2], embed, folder)  # half is plenty for two linear probes
+    scored = [line for line in graded_lines() if line.score is not None]
+    save_fit(lines[::2], scored, embed, folder)  # half the corpus is plenty for linear probes
     imitated = [*lines, *filter(is_imitated, graded_lines())]
     save_known_lines((line.text for line in imitated), folder)
 

@@ -33,7 +33,9 @@ def test_an_opening_rests_and_then_returns():
 
 def test_recent_words_wear_most():
     wear = Wear(["The river froze", *["Something else again"] * 20, "Two coats, one hook"])
-    assert wear.of("A coat of frost") > wear.of("A river of frost") > wear.of("A field of frost")
+    assert (
+        wear.cost("A coat of frost") > wear.cost("A river of frost") > wear.cost("A field of frost")
+    )
 
 
 def test_the_shipped_fingerprints_cover_the_corpus():
