@@ -68,8 +68,9 @@ def _resident_mb() -> tuple[float, float]:
 
 def _cpu_seconds() -> NDArray[np.float64]:
     """Likewise."""
-    own, *workers = psutil.Process(), *psutil.Process().children(recursive=True)
-    return np.array([sum(own.cpu_times()[:2]), sum(sum(each.cpu_times()[:2]) for each in workers)])
+    own = psutil.Process()
+    times = np.array([each.cpu_times()[:2] for each in [own, *own.children(recursive=True)]])
+    return np.array([times[0].sum(), times[1:].sum()])
 
 
 async def measure_start(audio: Path | None) -> dict[str, float]:
