@@ -17,7 +17,7 @@ from jamline.models.moods import Mood
 from jamline.models.songs import script
 from jamline.models.songs.page import Page
 from jamline.models.songs.schemes import answers, last_word, links, metre_partner
-from jamline.models.songs.search import Found, Search, Start, search
+from jamline.models.songs.search import Found, Search, search
 from jamline.models.songs.song import Section, SongLine
 from jamline.models.songs.taste import Setting, Taste
 from jamline.models.writing.lexicon import Lexicon
@@ -25,14 +25,21 @@ from jamline.models.writing.lexicon import Lexicon
 Option = TypeVar("Option")
 
 WIDTH = 12  # lines under way at once
+_NARROW, _LONG_LINE = 8, 9  # fewer past so many syllables, since long lines take more passes
 SYLLABLES = range(5, 17)
 _LONGEST_METRE = 20
-_ENDINGS = 4  # rhyme words tried for a line
+_PLENTY = 200  # of the lexicon's weights, summed over a word's rhymes
 _FEWEST_RHYMES = 4  # for a word that a later line must answer
-_CHOICE_TEMPERATURE = 0.8  # for forms and metres
+_FORM_TEMPERATURE, _METRE_TEMPERATURE = 0.9, 0.45  # a dozen lengths share the odds thinly
 _USED_TOKEN = 1.2  # nats
-# Each attempt at a line is wider, and lets its length stray further, than the last.
-_ATTEMPTS = ((1, 1), (2, 1), (2, 2))
+_SLACKS = (1, 1, 1, 2)  # syllables that a line's length may stray, attempt by attempt
+_FORCED = -2.8  # a rhyme that closes worse than this is sought again
+_SECOND_THOUGHTS = 20  # syllables of that a song, to hold it to its time
+# Other small words leave a line hanging.
+_SMALL_ENDINGS = frozenset(
+    """me you go do be too two there here away down again out in on through now so way mine own
+    back around more still say said came one done yet know""".split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +47,8 @@ class Wish:
     """For one line."""
 
     setting: Setting
-    endings: Sequence[str] = ()
+    rhymes: Sequence[str] = ()  # it ends on one of these
+    echo: str = ""  # or comes back to this word
     needs_answer: bool = False
 
 
@@ -51,17 +59,25 @@ class Pen:
         self.sung: list[str] = []  # what new lines must not repeat
         self.rejected: list[str] = []
         self._taste = taste
+        self._second_thoughts = _SECOND_THOUGHTS
         self._rng = random.Random(seed)
         self._generator = torch.Generator().manual_seed(seed)
-        self._rhymes = cache(lambda word: [*filter(taste.allows, lexicon.rhymes(word, mood))])
+        self._rhymes = cache(
+            lambda word: {
+                rhyme: weight
+                for rhyme, weight in lexicon.rhymes(word, mood).items()
+                if (rhyme in _SMALL_ENDINGS or rhyme not in prosody.FUNCTION_WORDS)
+                and taste.allows(rhyme)
+            }
+        )
 
-    def choose(self, options: Mapping[Option, str]) -> Option:
+    def choose(self, options: Mapping[Option, str], temperature: float) -> Option:
         """Lets the model choose among some texts, as it would write them next."""
         if len(options) == 1:
             return next(iter(options))
         likelihoods = self.page.likelihoods(list(options.values()))
         top = max(likelihoods)
-        weights = [math.exp((each - top) / _CHOICE_TEMPERATURE) for each in likelihoods]
+        weights = [math.exp((each - top) / temperature) for each in likelihoods]
         return self._rng.choices(list(options), weights)[0]
 
     def can_hold(self, scheme: str, given: Mapping[int, SongLine]) -> bool:
@@ -89,7 +105,9 @@ class Pen:
         section = Section(name=name, lines=())
         self.page.write(script.opening(genre, section.kind))
         possible = [scheme for scheme in schemes if self.can_hold(scheme, given)] or schemes[:1]
-        scheme = self.choose({scheme: script.form(scheme) for scheme in possible})
+        scheme = self.choose(
+            {scheme: script.form(scheme) for scheme in possible}, _FORM_TEMPERATURE
+        )
         self.page.write(script.form(scheme) + LINE_END)
         lines = tuple(given.get(place, SongLine(text="")) for place in range(len(scheme)))
         section = Section(name=name, lines=lines, scheme=scheme)
@@ -114,42 +132,71 @@ class Pen:
         }
         known = {at: letter for at, letter in partners.items() if texts[at]}
         echoed = [texts[at] for at, letter in known.items() if letter.islower()]
-        endings = [last_word(text) for text in echoed[:1]]
+        endings: list[str] = []
         if known and not echoed:
             taken = {last_word(text) for text in texts}
             rhymes = self._rhymes(last_word(texts[min(known)]))
             endings = [word for word in rhymes if word not in taken]
         others = [text for text in self.sung if text not in echoed]
         setting = Setting(count, tune, self.subject, others, self.rejected, start)
-        return Wish(setting, endings, needs_answer=bool(partners) and not known)
+        return Wish(
+            setting,
+            endings,
+            last_word("".join(echoed[:1])),
+            needs_answer=bool(partners) and not known,
+        )
 
     def lines(self, wish: Wish, width: int, slack: int) -> list[Found]:
-        """The lines that could come next, best first. The page is left as it was."""
-        count = wish.setting.syllables
-        self.page.end()
+        """Lines that could come next. Any may be kept, until the page is written on."""
+        page, setting = self.page, wish.setting
+        hints = script.count(setting.syllables) + script.ending(wish.echo)
+        asked = page.network.encode(hints) + page.network.encode(setting.start)
+        [root] = page.extend([(page.end(), asked)])
+        used = prosody.content_words(" ".join(setting.others))
+        how = Search(
+            range(max(1, setting.syllables - slack), setting.syllables + slack + 1),
+            width,
+            setting.start,
+            [wish.echo] if wish.echo else wish.rhymes,
+            costs={page.network.encode(f" {word}")[0]: _USED_TOKEN for word in used},
+        )
+        found = search(page, root, how, self._generator)
+        if not wish.needs_answer:
+            return found
+        # The more a word's rhymes are sung, the likelier one of them is to suit the next line.
+        answerable = ((line, self._rhymes(last_word(line.text))) for line in found)
+        return [
+            replace(line, closure=line.closure + math.log(min(sum(rhymes.values()) / _PLENTY, 1)))
+            for line, rhymes in answerable
+            if len(rhymes) >= _FEWEST_RHYMES
+        ]
+
+    def ranked(self, wish: Wish, width: int, slack: int) -> list[Found]:
+        """Those of one search that may be sung, best first."""
         self.page.forget_trials()
-        used = prosody.content_words(" ".join(wish.setting.others))
-        costs = {self.page.network.encode(f" {word}")[0]: _USED_TOKEN for word in used}
-        how = Search(range(max(1, count - slack), count + slack + 1), width, costs=costs)
-        found = search(self.page, self._starts(wish, width), how, self._generator)
-        if wish.needs_answer:
-            found = [f for f in found if len(self._rhymes(last_word(f.text))) >= _FEWEST_RHYMES]
-        return self._taste.ranked(found, wish.setting)
+        return self._taste.ranked(self.lines(wish, width, slack), wish.setting)
 
     def titles(self) -> list[str]:
         """What the model might call the song, once the page has asked it."""
         how = Search(range(2, 8), width=8, temperature=1.2)
-        found = search(self.page, [Start(self.page.end())], how, self._generator)
+        found = search(self.page, self.page.end(), how, self._generator)
         whole = [line for line in found if line.closure > -1 and self._taste.allows(line.text)]
         whole.sort(key=lambda line: -line.fluency - self._rng.random())
         return [line.text.strip() for line in whole if prosody.is_known(line.text)]
 
     def _best(self, wish: Wish) -> Found:
+        width = WIDTH if wish.setting.syllables <= _LONG_LINE else _NARROW
+        found: list[Found] = []
+        for attempt, slack in enumerate(_SLACKS):
+            found += self.lines(wish, width, slack)
+            if ranked := self._taste.ranked(found, wish.setting):
+                is_forced = wish.rhymes and ranked[0].closure < _FORCED
+                if attempt or not is_forced or self._second_thoughts <= 0:
+                    return ranked[0]
+                self._second_thoughts -= wish.setting.syllables
         # When nothing else can be done, a line is better than a rhyme.
-        for attempt in (wish, replace(wish, endings=(), needs_answer=False)):
-            for wider, slack in _ATTEMPTS:
-                if lines := self.lines(attempt, wider * WIDTH, slack):
-                    return lines[0]
+        for line in self.ranked(Wish(wish.setting), 2 * WIDTH, slack=2):
+            return line
         raise UserError("I could not finish that song: try again, or with fewer wishes.")
 
     def _count(self, section: Section, place: int, tune: str, start: str, lengths: range) -> int:
@@ -161,34 +208,7 @@ class Pen:
             lengths = range(max(lengths[0], first - 2), first + 1)
         fewest = prosody.syllables(start) + 2
         counts = [count for count in lengths if count >= fewest] or [fewest]
-        return self.choose({count: script.count(count) for count in counts})
-
-    def _starts(self, wish: Wish, width: int) -> list[Start]:
-        """Asks for the line with each of the rhyme words that the model finds likeliest."""
-        page, encode, start = self.page, self.page.network.encode, wish.setting.start
-        count = encode(script.count(wish.setting.syllables))
-        if not wish.endings:
-            [trial] = page.extend([(page.end(), count + encode(LINE_END) + encode(start))])
-            return [Start(trial, text=start)]
-        hints = {word: encode(script.ending(word)) for word in wish.endings}
-        [asked] = page.extend([(page.end(), count + next(iter(hints.values()))[:1])])
-        used = prosody.subjects(" ".join(wish.setting.others))
-
-        def likelihood(word: str) -> float:
-            _, first, *others, _ = hints[word]
-            return (
-                page.chance(asked.odds, first) - 2 * len(others) - 2 * (prosody.stem(word) in used)
-            )
-
-        drawn = sorted(
-            hints, key=lambda word: math.log(self._rng.expovariate(1)) / 2 - likelihood(word)
-        )
-        words = drawn[: _ENDINGS * width // WIDTH]
-        trials = page.extend([(asked, hints[word][1:] + encode(start)) for word in words])
-        return [
-            Start(trial, word, start, likelihood(word) / 2)
-            for word, trial in zip(words, trials, strict=True)
-        ]
+        return self.choose({count: script.count(count) for count in counts}, _METRE_TEMPERATURE)
 
 
 def _tune(section: Section, place: int, tunes: Sequence[str]) -> str:

@@ -14,15 +14,15 @@ from jamline.models.writing.ranker import KNOWN_LINES
 from jamline.models.writing.twins import KnownLines, are_twins
 from jamline.models.writing.wishes import tidy
 
-_SHORTLIST = 12
-_LEAST_CLOSURE = -3.0  # a line less likely to end there is cut off
+_SHORTLIST = 10
+_LEAST_CLOSURE = -6.0  # a line less likely to end there is cut off
+_STOCK = -1.55  # a line more fluent than this is only more worn
 # In nats a token, the unit of a line's fluency.
-_QUALITY = 4.0
-_CLOSURE = 0.15
-_ENDING = 0.08
+_QUALITY = 5.0
+_CLOSURE = 0.3
 _EXTRA_SYLLABLE = 0.25
 _SAME_BEAT = 0.5
-_ON_SUBJECT, _ENOUGH = 1.5, 0.4
+_ON_SUBJECT, _ENOUGH = 2.2, 0.4
 _USED_WORD = 0.3
 _USED_PHRASE = 0.5
 _SAME_OPENING = 0.15
@@ -92,10 +92,9 @@ def _load_known_lines(shelf: Shelf) -> KnownLines:
 
 def _merit(line: Found, setting: Setting) -> float:
     return (
-        line.fluency
+        min(line.fluency, _STOCK)
         + _QUALITY * line.quality
         + _CLOSURE * line.closure
-        + _ENDING * line.start.likelihood
         - _EXTRA_SYLLABLE * abs(prosody.syllables(line.text) - setting.syllables)
         + _SAME_BEAT * same_beat(line.text, setting.tune)
         - _staleness(line.text, setting.others)

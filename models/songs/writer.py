@@ -135,7 +135,7 @@ class SongWriter:
         wish = pen.wish(blank, place, max(1, prosody.syllables(old)), old)
         chosen: list[str] = []
         for attempt in range(_SEARCHES):
-            for line in pen.lines(wish, 2 * WIDTH, slack=0):
+            for line in pen.ranked(wish, 2 * WIDTH, slack=0):
                 # At first only lines that differ plainly; in the end, any that differ.
                 alike = _begin_or_run_alike if attempt < 2 else are_twins
                 if not any(alike(line.text, other) for other in chosen):
