@@ -50,10 +50,10 @@ class Ballots:
         self._background = background
 
     def open(self, line: Line, message: discord.Message) -> None:
-        self._background.start(patiently(lambda: self._store.lines.set_message(line, message.id)))
-        self._background.start(self._offer_thumb(message))
+        self._background.start(self._open(line, message))
 
-    async def _offer_thumb(self, message: discord.Message) -> None:
+    async def _open(self, line: Line, message: discord.Message) -> None:
+        await patiently(lambda: self._store.lines.set_message(line, message.id))
         assert isinstance(message.channel, ChatChannel)
         may_react = can(message.channel, "add_reactions", "read_message_history")
         if may_react and self._budget.allows(Extra.REACTION):

@@ -13,11 +13,15 @@ START_SECONDS = 600  # a busy machine loads models slowly
 
 
 class BotProcess:
-    """With `fake_worker`, it loads no models. Other keywords are added to its environment."""
+    """With `fake_worker`, it loads no models. A `patient` one waits for a starved worker.
 
-    def __init__(self, discord, *, fake_worker=False, **environment):
+    Other keywords are added to its environment.
+    """
+
+    def __init__(self, discord, *, fake_worker=False, patient=False, **environment):
         self.output = ""
-        self._arguments = [discord.api_url, discord.gateway_url, "fake" * fake_worker]
+        flags = ["fake" * fake_worker, "patient" * patient]
+        self._arguments = [discord.api_url, discord.gateway_url, *flags]
         self._environment = os.environ | {
             "DISCORD_TOKEN": discord.token,
             "SSL_CERT_FILE": str(discord.certificate.path),
@@ -54,7 +58,7 @@ class BotProcess:
             self.output += line.decode()
 
 
-def _launch(api_url, gateway_url, fake_worker):
+def _launch(api_url, gateway_url, fake_worker, patient):
     import discord
     import yarl
 
@@ -69,6 +73,10 @@ def _launch(api_url, gateway_url, fake_worker):
         from tests.fakes import FakeWorker
 
         services.open_worker = lambda *_: nullcontext(FakeWorker())
+    if patient:
+        from jamline.pipeline import jam
+
+        jam.DEADLINE_SECONDS = START_SECONDS
     [command] = entry_points(group="console_scripts", name="jamline")
     sys.argv = ["jamline", "run"]
     with guard.set(closed=True):

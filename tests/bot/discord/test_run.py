@@ -36,6 +36,7 @@ def stored(query):
 async def lines_come(channel, count):
     def have_come():
         clips = stored("SELECT sound FROM clips")
+        assert channel.guild.me.voice_channel, [message.text for message in channel.messages]
         assert len(clips) - clips.count(("music",)) < 4, f"A rock band was heard as {clips}"
         return len(lines_in(channel)) >= count
 
@@ -66,7 +67,7 @@ async def test_a_band_gets_lines_from_the_real_models_and_finds_them_after_a_res
     ann.join()
     bob.join()
 
-    async with BotProcess(discord) as bot:
+    async with BotProcess(discord, patient=True) as bot:
         await bot.ready()
         assert f"authorize?client_id={discord.bot_id}" in bot.output
         await ann.run("/jam start", genre="rock", record=True)
@@ -81,6 +82,7 @@ async def test_a_band_gets_lines_from_the_real_models_and_finds_them_after_a_res
             first, second, _, *_ = lines = lines_in(guild.room)
             for voter, line in ((ann, second), (cat, second), (bob, first)):
                 voter.react(line)
+            await top_says(ann, f"**{words_of(second)}** · 👍 2")
             await top_says(ann, f"**{words_of(first)}** · 👍 1")
             await ann.run("/jam stop")
             for part in parts:
