@@ -142,7 +142,14 @@ class Heads(nn.Module):
         save_file({name: value.contiguous() for name, value in self.state_dict().items()}, path)
 
     def mood_cues(self, traits: Traits) -> Tensor:
-        """The description, and how much likelier a major key is than a minor one."""
-        major, minor = self.key(torch.from_numpy(traits.pitches)).view(-1, 2, 12).logsumexp(2).T
-        lead = major - minor
-        return torch.column_stack([description(traits), torch.tanh(lead / 2), torch.tanh(lead / 6)])
+        """The description, and the mode: with the first chord's say, and without."""
+        keys = self.key(torch.from_numpy(traits.pitches))
+        opened = keys + self.opening(torch.from_numpy(traits.opening))
+        modes = torch.tanh(_major_lead(opened) / 3), torch.tanh(_major_lead(keys) / 6)
+        return torch.column_stack([description(traits), *modes])
+
+
+def _major_lead(keys: Tensor) -> Tensor:
+    """The log-odds of a major key against a minor one."""
+    major, minor = keys.view(-1, 2, 12).logsumexp(2).unbind(1)
+    return major - minor

@@ -74,6 +74,7 @@ def gather(data: Path, cache: Path) -> Examples:
         "contrasts": takes.contrasts,
         "pieces": takes.pieces,
         "oddities": takes.oddities,
+        "bare": takes.bare,
         "rock": takes.rock,
         "talk": takes.talk,
         "quiet": takes.quiet,

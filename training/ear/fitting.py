@@ -58,7 +58,7 @@ def fit_presence(heads: Heads, examples: Examples) -> None:
     """Rated tracks carry no tempo or key, but nearly all their pop and rock has both."""
     music = examples.only(examples.column("sound") == Sound.MUSIC)
     style = music.column("style")
-    rendered = music.within("contrasts", "pieces", "oddities")
+    rendered = music.within("contrasts", "pieces", "oddities", "bare")
     songs = np.isin(style, ["pop", "rock", "mix", "guitar"])
     known = np.column_stack([rendered | songs, rendered | songs | (style == "classical")])
     absent = rendered[:, None] & np.isnan([music.column("bpm"), music.column("key")]).T

@@ -54,7 +54,7 @@ def _projection(cues: Tensor, rated: Tensor, answers: Tensor, recipe: MoodRecipe
 
 
 @torch.no_grad()
-def fit_mood(heads: Heads, examples: Examples, recipe: MoodRecipe = MoodRecipe()) -> None:  # noqa: B008
+def fit_mood(heads: Heads, examples: Examples, recipe: MoodRecipe = MoodRecipe()) -> None:
     used = examples.only(examples.within("rated", "contrasts", "pieces"))
     rated = torch.from_numpy(used.within("rated"))
     tracks = [used.tracks[piece] for piece in used.column("piece")[rated.numpy()]]

@@ -1,4 +1,4 @@
-"""The ear's training clips. Every one has passed through Discord's channel."""
+"""The ear's training clips. Nearly all have passed through Discord's channel."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +14,7 @@ from jamline.models.hearing import EAR_RATE, Sound
 from jamline.training.recordings import CLIP, cut_clips, rated_tracks, read_samples
 from jamline.training.render.channel import apart, decibels, room_tone, through_discord
 from jamline.training.render.composer import Piece, Style
+from jamline.training.render.oscillators import render_bare
 from jamline.training.render.synth import SoundSources, render
 from jamline.training.render.talk import conversation, voices
 
@@ -62,10 +63,10 @@ def _piece(
     )
 
 
-def _played(piece: Piece, clips: int, name: str, rng: np.random.Generator) -> Takes:
+def _label(piece: Piece, name: str) -> Label:
     has_pulse = piece.style not in (Style.FREE, Style.ATONAL)
     has_key = piece.style not in (Style.DRUMS, Style.ATONAL)
-    label = Label(
+    return Label(
         Sound.MUSIC,
         f"program-{piece.program}",
         name,
@@ -73,10 +74,13 @@ def _played(piece: Piece, clips: int, name: str, rng: np.random.Generator) -> Ta
         piece.tonic + 12 * piece.minor if has_key else None,
         piece.style,
     )
+
+
+def _played(piece: Piece, clips: int, name: str, rng: np.random.Generator) -> Takes:
     together = piece.style not in (Style.BAND, Style.METAL)
     delays = rng.uniform(0, 0 if together else rng.choice([0, 0.1, 0.3]), 4)
     for clip in cut_clips(render(piece, clips * CLIP / EAR_RATE, list(delays))):
-        yield label, through_discord(clip, rng)
+        yield _label(piece, name), through_discord(clip, rng)
 
 
 def contrasts(count: int = 132, instruments: Sequence[int] = INSTRUMENTS) -> Takes:
@@ -106,6 +110,20 @@ def oddities(count: int = 165) -> Takes:
     for number in range(count):
         style = Style(rng.choice(["drums", "free", "atonal"], p=[0.3, 0.5, 0.2]))
         yield from _played(_piece(number, style, rng), 1, f"oddity-{number}", rng)
+
+
+def bare(count: int = 150) -> Takes:
+    """Plain waveforms: two pieces, then a hum or hiss. Half come straight from a cable."""
+    rng = np.random.default_rng(8)
+    for number in range(count):
+        name = f"bare-{number}"
+        if number % 3:
+            style = Style(rng.choice(["solo", "tune", "tune", "band", "drums", "free", "free"]))
+            piece = _piece(number, style, rng)
+            label, sound = _label(piece, name), render_bare(piece, CLIP / EAR_RATE)
+        else:
+            label, sound = Label(Sound.SILENCE, name, name), room_tone(CLIP, rng)
+        yield label, through_discord(sound, rng) if number % 2 else sound
 
 
 def rock() -> Takes:
