@@ -1,8 +1,7 @@
-"""Writes songs, works on their drafts, and makes covers."""
+"""Writes songs and works on their drafts."""
 
 import sys
 from collections.abc import Awaitable, Callable
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -44,7 +43,7 @@ MoodName = Annotated[
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same result.")]
 
 
-def _with_studio(work: Callable[["Studio", "Scope"], Awaitable[Result]]) -> Result:
+def with_studio(work: Callable[["Studio", "Scope"], Awaitable[Result]]) -> Result:
     from jamline.pipeline.settings import Settings
     from jamline.pipeline.store import Scope
     from jamline.pipeline.studio import Studio
@@ -58,11 +57,11 @@ def _with_studio(work: Callable[["Studio", "Scope"], Awaitable[Result]]) -> Resu
 
 
 def _find(name: str | None, version: int | None = None) -> "Draft":
-    return _with_studio(lambda studio, scope: studio.find(scope, name, version))
+    return with_studio(lambda studio, scope: studio.find(scope, name, version))
 
 
 def _change(draft: "Draft", change: Callable[["Studio", "Draft"], Awaitable["Draft"]]) -> None:
-    _print_numbered(_with_studio(lambda studio, _: change(studio, draft)))
+    _print_numbered(with_studio(lambda studio, _: change(studio, draft)))
 
 
 def _print_numbered(draft: "Draft") -> None:
@@ -112,7 +111,7 @@ def song(
             seed=seed,
         )
 
-    draft = _with_studio(write)
+    draft = with_studio(write)
     typer.echo(draft.export(SongFormat.TEXT), nl=False)
     hint = "`jamline song --help` lists ways to work on it"
     typer.echo(f"\nSaved as song {draft.record.id}. {hint}.", err=True)
@@ -159,7 +158,7 @@ def alternatives(number: LineNumber, name: SongName = None, seed: Seed = None) -
     """Offer five lines in the metre and rhyme of one."""
     draft = _find(name)
     typer.echo(
-        "\n".join(_with_studio(lambda studio, _: studio.alternatives(draft, number, seed=seed)))
+        "\n".join(with_studio(lambda studio, _: studio.alternatives(draft, number, seed=seed)))
     )
     typer.echo(
         f'\nTo use one: jamline song replace {number} "..." --song {draft.record.id}', err=True
@@ -257,52 +256,3 @@ def delete(
         typer.confirm(f"Delete song {record.id}, {record.title}, for good?", abort=True)
     with_store(lambda store: store.drafts.delete(record))
     typer.echo("Deleted.")
-
-
-@app.command()
-def cover(
-    name: SongName = None,
-    session: SessionName = None,
-    take: TakeNumber = None,
-    title: Annotated[str | None, typer.Option(help="In place of the song's; or alone.")] = None,
-    artist: Annotated[str | None, typer.Option(help="Your band's name.")] = None,
-    style: Annotated[
-        str | None,
-        typer.Option(help="landscape, ridges, record, bauhaus, riso, aura, contours or poster."),
-    ] = None,
-    effect: Annotated[
-        str | None, typer.Option(help='"black and white", "highly detailed", blurred or worn.')
-    ] = None,
-    mood: MoodName = None,
-    seed: Seed = None,
-    output: Output = None,
-) -> None:
-    """Make a square cover for a song, a session or a title: by default, the latest."""
-    from jamline.models.covers.order import Cover
-    from jamline.pipeline.studio import Asker
-
-    if output and not output.is_dir() and output.suffix.casefold() != ".png":
-        raise UserError("A cover is a PNG picture: name a folder, or a file that ends in .png.")
-
-    async def make(studio: "Studio", scope: "Scope") -> Cover:
-        draft, source = await studio.subject(scope, name, session, take, or_latest=not title)
-        return await studio.cover(
-            Asker(),
-            draft=draft,
-            source=source,
-            title=title,
-            artist=artist,
-            mood=mood,
-            style=style,
-            effect=effect,
-            seed=seed,
-        )
-
-    made = _with_studio(make)
-    folder = output or Path()
-    names = (f"cover{f'-{number}' * (number > 1)}.png" for number in count(1))
-    save_file(next(each for each in names if not (folder / each).exists()), made.png, folder)
-    typer.echo(made.summary)
-    typer.echo(
-        f"Style: {made.style or 'none'}. Effect: {made.effect or 'none'}. Seed: {made.seed}."
-    )

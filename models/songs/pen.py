@@ -66,8 +66,7 @@ class Pen:
             lambda word: {
                 rhyme: weight
                 for rhyme, weight in lexicon.rhymes(word, mood).items()
-                if (rhyme in _SMALL_ENDINGS or rhyme not in prosody.FUNCTION_WORDS)
-                and taste.allows(rhyme)
+                if _ends_well(rhyme) and taste.allows(rhyme)
             }
         )
 
@@ -209,6 +208,12 @@ class Pen:
         fewest = prosody.syllables(start) + 2
         counts = [count for count in lengths if count >= fewest] or [fewest]
         return self.choose({count: script.count(count) for count in counts}, _METRE_TEMPERATURE)
+
+
+def _ends_well(word: str) -> bool:
+    if word in prosody.FUNCTION_WORDS:
+        return word in _SMALL_ENDINGS
+    return prosody.stress(word) != "1?"  # "accent" rhymes with "went" only if it is mis-sung
 
 
 def _tune(section: Section, place: int, tunes: Sequence[str]) -> str:

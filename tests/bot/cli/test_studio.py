@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from jamline.bot.cli import archive, studio  # noqa: F401 (it adds the commands)
+from jamline.bot.cli import archive, studio, studio_cover  # noqa: F401 (they add the commands)
 from jamline.bot.cli.groups import app
 from jamline.models.errors import UserError
 from jamline.pipeline.workers import opening
