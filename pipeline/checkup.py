@@ -21,7 +21,7 @@ from jamline.models.values import Value
 from jamline.pipeline import demo
 from jamline.pipeline.audio import CLIP_SECONDS
 from jamline.pipeline.clips import Slicer
-from jamline.pipeline.settings import Settings
+from jamline.pipeline.settings import Settings, misnamed_env
 from jamline.pipeline.store import open_store
 from jamline.pipeline.tasks import ClipTask, Task
 from jamline.pipeline.workers.opening import open_worker
@@ -79,6 +79,8 @@ async def check_up(settings: Settings) -> AsyncIterator[Finding]:
 
 
 def _token(settings: Settings) -> Iterator[Finding]:
+    if advice := misnamed_env():
+        yield Finding(Verdict.FAULT, "settings", advice)
     if settings.discord_token is None:
         yield Finding(Verdict.NOTE, "token", "DISCORD_TOKEN is not set; only the bot needs it.")
     elif settings.discord_token.get_secret_value().count(".") != 2:

@@ -12,6 +12,7 @@ from av.container import InputContainer
 
 from jamline.models.errors import UserError
 from jamline.pipeline.audio import BYTES_A_SECOND, RATE, SHORTEST_CLIP_SECONDS
+from jamline.pipeline.files import is_file
 
 _BLOCK_BYTES = 5 * BYTES_A_SECOND
 _LONGEST_FILLED_GAP_SECONDS = 60
@@ -58,7 +59,7 @@ def decode(path: Path) -> Generator[bytes, None, None]:
                 f"{path} is damaged part of the way through: export it again."
             ) from None
     except OSError as error:
-        if not path.is_file() or isinstance(error, PermissionError):
+        if not is_file(path) or isinstance(error, PermissionError):
             raise UserError(f"Cannot read {path}: {error.strerror}.") from None
         if found:
             raise UserError(f"Reading {path} failed part of the way through: try again.") from None

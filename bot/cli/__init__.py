@@ -28,21 +28,23 @@ def main() -> None:
         sys.exit(130)
     except UserError as error:
         sys.exit(str(error))
-    except ValueError as error:
+    except (ValueError, OSError) as error:
         if (sentence := _wrong_setting(error)) is None:
             raise
         sys.exit(sentence)
 
 
-def _wrong_setting(error: ValueError) -> str | None:
+def _wrong_setting(error: Exception) -> str | None:
     """Settings are read wherever they are needed, so any command may meet a wrong one."""
     from traceback import walk_tb
 
     from pydantic import ValidationError
 
-    modules = (frame.f_globals["__name__"] for frame, _ in walk_tb(error.__traceback__))
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
     if not any(module.startswith("pydantic_settings") for module in modules):
         return None
+    if isinstance(error, OSError):
+        return f"Cannot read .env ({error.strerror}): run jamline as its owner, or elsewhere."
     if isinstance(error, UnicodeError):
         return "The .env file is not UTF-8 text: save it again with that encoding."
     return _describe(error) if isinstance(error, ValidationError) else None

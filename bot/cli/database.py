@@ -1,5 +1,6 @@
 """Backing the database up, and moving it."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -7,11 +8,14 @@ import typer
 
 from jamline.bot.cli.groups import app
 from jamline.models.errors import UserError
+from jamline.pipeline.files import is_folder
 
 
 @app.command()
 def backup(
-    path: Annotated[Path, typer.Argument(help="A new file, or a folder for a dated one.")] = Path(),
+    typed: Annotated[
+        str, typer.Argument(metavar="[PATH]", help="A new file, or a folder for a dated one.")
+    ] = ".",
 ) -> None:
     """Copy the database to an SQLite file. Safe while jams are running."""
     import asyncio
@@ -20,7 +24,8 @@ def backup(
     from jamline.pipeline.store import Scope, open_store
     from jamline.pipeline.store.copying import back_up
 
-    if path.is_dir():
+    path = Path(typed)
+    if is_folder(path) or typed.endswith(("/", os.sep)):
         path /= f"jamline-{datetime.now():%Y%m%d-%H%M%S}.db"
 
     async def run() -> None:
@@ -45,9 +50,8 @@ def move(
     """Copy an SQLite database into an empty one, such as PostgreSQL. Stop the bot first."""
     import asyncio
 
-    from jamline.pipeline.settings import Settings
+    from jamline.pipeline.settings import Settings, sqlite_url
     from jamline.pipeline.store import copying, open_store
-    from jamline.pipeline.store.database import sqlite_url
 
     settings = Settings()
     if not (file or to or settings.database_url):

@@ -14,6 +14,7 @@ from collections.abc import AsyncIterator
 import sqlalchemy as sa
 
 from jamline.models.errors import UserError
+from jamline.pipeline.files import is_file
 from jamline.pipeline.recordings import RecordingOptions, Recordings
 from jamline.pipeline.settings import Settings
 from jamline.pipeline.store.clips import Clips
@@ -103,7 +104,7 @@ class Store:
 async def open_store(url: str | None = None, *, create: bool = True) -> AsyncIterator[Store]:
     """Creates or migrates the database. With no URL, it is the one that the settings name."""
     database = Database(database_url(url or Settings().database))
-    if database.file and not create and not database.file.is_file():
+    if database.file and not create and not is_file(database.file):
         raise UserError(f"There is no database at {database.file}: check the path and settings.")
     options = RecordingOptions()
     home = database.file.parent if database.file else Settings().data_dir

@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from jamline.models.errors import UserError
 from jamline.pipeline.files import create_private_file, make_private_folder
+from jamline.pipeline.settings import sqlite_url
 from jamline.pipeline.store import Store, open_store
-from jamline.pipeline.store.database import sqlite_url
 from jamline.pipeline.store.tables import metadata, notes
 
 _BATCH = 5000

@@ -11,6 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from jamline.models.errors import UserError
+from jamline.pipeline.settings import from_home
 from jamline.pipeline.store.errors import StoreUnavailable
 
 WAIT_SECONDS = 5  # for a lock or a connection
@@ -34,14 +35,14 @@ def database_url(text: str) -> sa.URL:
     except (sa.exc.ArgumentError, KeyError, ValueError):
         raise UserError(_BAD_URL) from None
     if url.get_backend_name() == "postgresql":
+        if "@" in f"{url.host}{url.database}":
+            raise UserError("In the database's URL, write each @ of the password as %40.")
+        if mode := url.query.get("ssl"):  # SQLAlchemy's name, with asyncpg, for libpq's sslmode
+            url = url.difference_update_query(["ssl"]).update_query_dict({"sslmode": str(mode)})
         return url
     if url.database in (None, "", ":memory:") or url.host:
         raise UserError(_BAD_URL)
-    return url.set(database=str(Path(str(url.database)).expanduser().resolve()))
-
-
-def sqlite_url(file: Path) -> str:
-    return sa.URL.create("sqlite", database=str(file)).render_as_string()
+    return url.set(database=str(from_home(Path(str(url.database))).resolve()))
 
 
 class Database:

@@ -17,8 +17,8 @@ import numpy as np
 from jamline.bot.web import WebOptions, serve_pages
 from jamline.models.steering import Steering
 from jamline.pipeline.jams import Jams
+from jamline.pipeline.settings import sqlite_url
 from jamline.pipeline.store import open_store
-from jamline.pipeline.store.database import sqlite_url
 from tests.browser import PHONE, open_chromium
 from tests.fakes import Band, FakeWorker, tone
 

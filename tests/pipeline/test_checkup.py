@@ -28,3 +28,11 @@ def test_settings_are_read_as_people_write_them():
     assert settings.discord_token.get_secret_value() == "a.b.c"
     assert (settings.nats_url, settings.low_memory) == (None, True)
     assert settings.data_dir == Path.home() / "jams"
+
+
+async def test_doctor_spots_the_ending_that_notepad_adds():
+    Path(".env.txt").write_text("DISCORD_TOKEN=a.b.c")
+    findings = check_up(Settings())
+    await anext(findings)
+    assert "rename it to .env" in (await anext(findings)).text
+    await findings.aclose()

@@ -33,8 +33,7 @@ from jamline.pipeline.clips import Clip
 from jamline.pipeline.jam_events import ClipHeard
 from jamline.pipeline.jams import Jams, Listening, Venue
 from jamline.pipeline.services import open_services
-from jamline.pipeline.settings import Settings
-from jamline.pipeline.store.database import sqlite_url
+from jamline.pipeline.settings import Settings, sqlite_url
 from jamline.pipeline.studio.tasks import CoverTask, SongTask
 from jamline.pipeline.workers import local
 from jamline.training.benchmarks.music import whole_clips

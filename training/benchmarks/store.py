@@ -19,8 +19,8 @@ from jamline.models.lines import Candidate, Written
 from jamline.models.moods import Mood
 from jamline.models.steering import Steering
 from jamline.pipeline.exports import Format, export
+from jamline.pipeline.settings import sqlite_url
 from jamline.pipeline.store import LineFilter, Origin, Scope, Store, Which, open_store, tables
-from jamline.pipeline.store.database import sqlite_url
 from jamline.pipeline.store.filing import Place, line_row
 
 SERVER, CHANNEL = 1, 2

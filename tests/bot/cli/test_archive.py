@@ -6,7 +6,7 @@ import pytest
 import soundfile
 from typer.testing import CliRunner
 
-from jamline.bot.cli import archive, database  # noqa: F401 (they add the commands)
+from jamline.bot.cli import archive, database, editing, exporting, finding  # noqa: F401
 from jamline.bot.cli.groups import app
 from jamline.models.errors import UserError
 from tests.sessions import play, start, tone
@@ -51,6 +51,8 @@ def test_exporting_and_playing():
     assert len(json.loads(jamline("export", "latest", "--format", "json", "--all"))["lines"]) == 4
     assert jamline("export", "1", "-o", "jam.srt") == ""
     assert Path("jam.srt").read_text().startswith("1\n00:00:00,000 --> 00:00:10,000\nYour coat")
+    jamline("export", "-o", "jam.labels.txt")
+    assert Path("jam.labels.txt").read_text().startswith("0.000000\t10.000000\tYour coat")
     jamline("export", "-f", "audio", "-o", ".")
     jamline("play", "3", "-o", "line.ogg")
     assert soundfile.info("jam-take.ogg").duration == pytest.approx(11, abs=0.05)
@@ -58,10 +60,17 @@ def test_exporting_and_playing():
 
 
 def test_deleting_asks_first():
+    with pytest.raises(UserError, match="Name the session"):
+        jamline("delete", "", "--yes")
     jamline("delete", "1", input="n\n")
     assert "take" in jamline("sessions")
     jamline("delete", "1", "--yes")
     assert "No sessions" in jamline("sessions")
+
+
+def test_a_backup_makes_the_folder_that_it_is_sent_to():
+    jamline("backup", "backups/")
+    assert len([*Path("backups").glob("jamline-*.db")]) == 1
 
 
 def test_a_backup_moves_into_postgresql(postgres, monkeypatch):
@@ -83,6 +92,9 @@ def test_a_backup_moves_into_postgresql(postgres, monkeypatch):
         ("export -f docx", "Choose one of these formats"),
         ("export -o absent/jam.txt", "Cannot write"),
         ("export -f txt -o data/jamline.db", "is the database"),
+        (f"export -o {'long' * 80}.txt", "Cannot write"),
+        (f"backup {'long' * 80}.db", "Cannot write"),
+        (f"move {'long' * 80}.db", "no database at"),
         ("export --take 4", "last take is number 1"),
         ("session --mood sad", "Choose one of these moods"),
         ("mark soon", "like 3:20"),

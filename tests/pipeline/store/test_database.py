@@ -3,6 +3,7 @@ import contextlib
 import os
 import re
 import sqlite3
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -161,7 +162,7 @@ async def test_moving_and_backing_up_keep_every_row(sqlite_url, postgres_url, tm
         assert (await full_session(new)).id > deleted.id
         for name, store in {"old.db": old, "new.db": new}.items():
             await back_up(store, tmp_path / name)
-            async with open_store(database.sqlite_url(tmp_path / name)) as backup:
+            async with open_store(f"sqlite:///{tmp_path / name}") as backup:
                 assert await dump(backup) == await dump(store)
             with pytest.raises(UserError, match="exists already"):
                 await back_up(store, tmp_path / name)
@@ -193,3 +194,30 @@ async def test_the_usual_reads_never_touch_unshown_lines(sqlite_url):
             ]
     on_lines = {re.search(r"ix_\w+|$", step)[0] for step in steps if " lines" in step}
     assert on_lines == {"ix_lines_shown", "ix_lines_voted", "ix_lines_message"}
+
+
+@pytest.mark.parametrize("name", ["50%25 off", "~jams", *["what now?"] * (os.name == "posix")])
+async def test_the_database_is_in_the_data_folder_whatever_its_name(name, monkeypatch):
+    monkeypatch.setenv("JAMLINE_DATA_DIR", name)
+    async with open_store() as store:
+        assert store.database.file.parts[-2:] == (name, "jamline.db")
+
+
+async def test_the_audio_folder_may_begin_at_home(monkeypatch):
+    monkeypatch.setenv("JAMLINE_RECORDINGS_DIR", "~/mixes")
+    async with open_store() as store:
+        assert store.recordings.folder == Path.home() / "mixes"
+
+
+async def test_sqlalchemys_spelling_of_the_tls_option_holds(postgres_url):
+    url = postgres_url.replace("postgresql", "postgresql+asyncpg", 1)
+    async with open_store(f"{url}?ssl=prefer") as store:
+        await store.ping()
+    with pytest.raises(StoreUnavailable, match="rejected SSL"):
+        await open_store(f"{url}?ssl=require").__aenter__()
+
+
+def test_an_at_sign_in_a_password_is_explained():
+    with pytest.raises(UserError, match="%40"):
+        database.database_url("postgresql://jam:p@ss@localhost/jam")
+    assert database.database_url("postgresql://jam@cloud:p%40ss@localhost/jam").password == "p@ss"
