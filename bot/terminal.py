@@ -4,7 +4,9 @@ import asyncio
 import json
 import sys
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import typer
@@ -46,6 +48,8 @@ async def listen_to(settings: Settings, request: Request) -> bool:
         _aside("Loading the models...")
     warm_up = WarmUp(engine=request.steering.engine if request.steering.lines else None)
     async with open_services(settings, warm_up=warm_up) as services:
+        with suppress(OSError):  # where no bot or page runs, nothing else would expire kept audio
+            await services.store.recordings.sweep(datetime.now(UTC))
         sources = [(str(path), read_recording(path)) for path in readable] or [(DEMO, _demo())]
         for source, audio in sources:
             jam = await services.jams.start(

@@ -56,6 +56,7 @@ class Jam:
         memory: LineMemory,
         *,
         paused: bool = False,
+        start: float = 0,
     ) -> None:
         self.session = session
         self.heard: Heard | None = None  # in the latest clip
@@ -64,7 +65,7 @@ class Jam:
         self._store = store
         self._live = how.live
         self._paused = paused
-        self._slicer = Slicer(session.seconds)
+        self._slicer = Slicer(start)
         self._to_hear, self._to_record = Backlog(live=how.live), Backlog(live=how.live)
         self._keeper = Keeper(self.audience, live=how.live)
         self._stopping = asyncio.Event()
@@ -173,10 +174,11 @@ class Jam:
             self._stopping.set()
 
     async def _listen(self, audio: AsyncIterable[bytes]) -> None:
+        start = self.position
         async with asyncio.TaskGroup() as stages:
             reading = stages.create_task(self._guarded(lambda: self._read(audio)))
             reading.add_done_callback(lambda _: self._stopping.set())
-            stages.create_task(self._guarded(self._hear))
+            stages.create_task(self._guarded(lambda: self._hear(start)))
             if self.session.recording:
                 stages.create_task(self._guarded(self._record))
             await self._stopping.wait()
@@ -212,9 +214,9 @@ class Jam:
         finally:
             await recorder.close()
 
-    async def _hear(self) -> None:
+    async def _hear(self, start: float) -> None:
         clock = asyncio.get_running_loop().time
-        expected = self.session.seconds
+        expected = start
         async for clip, arrived in self._to_hear:
             for _ in range(round((clip.start - expected) / CLIP_SECONDS)):  # the backlog overflowed
                 self._skip(Topic.BEHIND, BEHIND)
@@ -288,5 +290,5 @@ class Jam:
     async def _close_session(self) -> None:
         if not self._suspending:
             self.session = await self._store.sessions.end(self.session)
-            if self._paused:  # a later session may be given this one's number
+            if self._paused:
                 await self._store.notes.set(pause_note(self.session), "")

@@ -96,9 +96,12 @@ class Jams:
                 raise UserError("That jam cannot be picked up again: start a new one.")
             memory = await self._recall(session)
             paused = bool(await self._store.notes.get(pause_note(session)))
-            return self._follow(
-                Jam(self._store, self._worker, session, audio, _LIVE, memory, paused=paused)
+            # Clips that were skipped were recorded all the same, and must not be recorded over.
+            start = max(session.seconds, await self._store.recordings.seconds(session))
+            jam = Jam(
+                self._store, self._worker, session, audio, _LIVE, memory, paused=paused, start=start
             )
+            return self._follow(jam)
 
     async def vote(self, line: Line, voter: Voter, *, up: bool = True) -> Line:
         """Casts a vote, or takes it back. If the database is away, this waits for it."""
@@ -180,9 +183,8 @@ class Jams:
         return jam
 
     async def _reread(self, session_id: int) -> Session:
-        return await self._store.sessions.get(
-            Scope.host(), session_id
-        )  # the caller's record let us
+        """The caller holds a record of it, and so has passed a scope already."""
+        return await self._store.sessions.get(Scope.host(), session_id)
 
     async def _steering(self, session: Session) -> Steering:
         """A server's rule on swearing is the one in force now, even for an old session."""

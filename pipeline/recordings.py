@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
+from weakref import WeakValueDictionary
 
 from pydantic import PositiveFloat
 
@@ -20,6 +21,7 @@ from jamline.models.errors import UserError
 from jamline.models.options import EnvSettings
 from jamline.pipeline.audio import BYTES_A_SECOND, RATE
 from jamline.pipeline.files import create_private_file, make_private_folder
+from jamline.pipeline.settings import Folder
 
 if TYPE_CHECKING:
     from jamline.pipeline.opus import OpusWriter
@@ -33,7 +35,7 @@ _GAP_SECONDS = 0.02
 
 
 class RecordingOptions(EnvSettings):
-    recordings_dir: Path | None = None  # by default, beside the SQLite file
+    recordings_dir: Folder | None = None  # by default, beside the SQLite file
     recording_days: PositiveFloat = 30
     recording_mb: PositiveFloat = 150  # for one session: about five hours
     recordings_total_mb: PositiveFloat = 10_000
@@ -48,7 +50,7 @@ class Recorder:
         self._room = most_bytes
         self._part: tuple[BinaryIO, OpusWriter] | None = None
         self._next = 0.0  # where the sound so far ends
-        self._lock = threading.Lock()  # a cancelled write runs on in its thread
+        self._lock = threading.RLock()  # a cancelled write runs on in its thread
 
     async def write(self, start: float, pcm: bytes) -> None:
         """Adds sound in the format of `pipeline.audio`, `start` seconds into the session."""
@@ -57,6 +59,12 @@ class Recorder:
 
     async def close(self) -> None:
         await asyncio.to_thread(self._close)
+
+    def erase(self) -> None:
+        """Closes its part first, since Windows cannot delete an open file."""
+        with self._lock:
+            self._close()
+            shutil.rmtree(self._folder, ignore_errors=True)
 
     def _write(self, start: float, pcm: bytes) -> None:
         from av import FFmpegError
@@ -81,7 +89,7 @@ class Recorder:
         if self._part is None or abs(start - self._next) > _GAP_SECONDS:
             self._end_part()
             path = self._folder / f"{round(start * RATE):012}.opus"
-            path.unlink(missing_ok=True)  # a restarted jam may go back to its last stored clip
+            path.unlink(missing_ok=True)  # a restart may come within a part's first second
             file = create_private_file(path)
             self._part, self._next = (file, OpusWriter(file)), start
         file, writer = self._part
@@ -107,6 +115,7 @@ class Recordings:
     def __init__(self, folder: Path, options: RecordingOptions) -> None:
         self.folder = folder
         self.options = options
+        self._recorders: WeakValueDictionary[str, Recorder] = WeakValueDictionary()  # by key
 
     async def recorder(self, session: "Session") -> Recorder:
         """For a session started with `recording`, new or resumed. Close it when the jam ends."""
@@ -121,10 +130,17 @@ class Recordings:
                 self.options.recordings_total_mb * _MB - _size(self.folder),
             )
 
-        return Recorder(folder, await asyncio.to_thread(room))
+        recorder = Recorder(folder, await asyncio.to_thread(room))
+        self._recorders[session.recording_key] = recorder
+        return recorder
 
     def has(self, session: "Session") -> bool:
         return bool(self._parts(session))
+
+    async def seconds(self, session: "Session") -> int:
+        """How far into the session the kept audio reaches."""
+        parts = self._parts(session)
+        return await asyncio.to_thread(_reach, parts[-1]) if parts else 0
 
     async def excerpt(self, session: "Session", line: "Line") -> bytes:
         """The music that prompted a line, as an Ogg Opus file."""
@@ -156,8 +172,8 @@ class Recordings:
         """Says whether there was anything to delete."""
         if key is None or not (self.folder / key).is_dir():
             return False
-        # Windows cannot delete a part that is still open; it then goes when it expires.
-        await asyncio.to_thread(shutil.rmtree, self.folder / key, ignore_errors=True)
+        recorder = self._recorders.get(key) or Recorder(self.folder / key, most_bytes=0)
+        await asyncio.to_thread(recorder.erase)
         return True
 
     async def sweep(self, at: datetime) -> int:
@@ -178,6 +194,13 @@ def _size(folder: Path) -> int:
 
 def _changed(folder: Path) -> float:
     return max(path.stat().st_mtime for path in [*folder.glob("*.opus")] or [folder])
+
+
+def _reach(part: Path) -> int:
+    from jamline.pipeline.opus import PACKET_SAMPLES, read_packets
+
+    packets = max((number + 1 for number, _ in read_packets(part)), default=0)
+    return (int(part.stem) + packets * PACKET_SAMPLES) // RATE
 
 
 def _timeline(parts: list[Path], first: int, last: float) -> Iterator[bytes]:

@@ -229,6 +229,24 @@ async def test_after_a_restart_time_lines_votes_and_a_pause_carry_on(services):
     assert await services.store.sessions.unfinished() == []
 
 
+async def test_a_restart_keeps_what_was_recorded_while_the_models_were_failing(services, tmp_path):
+    services.worker.failures = [UserError("The models failed.")] * 2
+    await services.jams.start(band := Band(), Steering(), DISCORD, record=True)
+    await band.play(tone(20))
+    await services.jams.close()
+
+    [session] = await services.store.sessions.unfinished()
+    jam = await Jams(services.store, services.worker).resume(session, band := Band())
+    events = jam.subscribe()
+    await band.play(tone(5))
+    await jam.stop()
+    assert of_kind([event async for event in events], Notice) == []
+    assert [line.start for line in await services.store.lines.of(session)] == [20]
+    [kept] = await services.store.recordings.cut(session)
+    (tmp_path / "mix.opus").write_bytes(kept)
+    assert len(b"".join(decode(tmp_path / "mix.opus"))) / 96_000 == pytest.approx(25, abs=0.1)
+
+
 async def test_a_slow_worker_never_holds_up_live_audio_and_stale_clips_are_skipped(
     services, monkeypatch
 ):

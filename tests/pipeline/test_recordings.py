@@ -6,6 +6,7 @@ import pytest
 import soundfile
 
 from jamline.models.errors import UserError
+from jamline.pipeline import recordings
 from jamline.pipeline.audio import RATE
 from tests.sessions import play, start, tone
 
@@ -104,3 +105,26 @@ async def test_missing_audio_is_explained(store, session):
         await store.recordings.cut(session)
     with pytest.raises(UserError, match="No audio was kept"):
         await store.recordings.cut(await start(store))
+
+
+async def test_a_recording_in_progress_is_deleted_where_open_files_cannot_be(
+    store, session, monkeypatch
+):
+    opened, create, remove = [], recordings.create_private_file, shutil.rmtree
+
+    def create_and_note(path):
+        opened.append(create(path))
+        return opened[-1]
+
+    def remove_as_windows_does(folder, **options):
+        if all(file.closed for file in opened):
+            remove(folder, **options)
+
+    monkeypatch.setattr(recordings, "create_private_file", create_and_note)
+    monkeypatch.setattr(shutil, "rmtree", remove_as_windows_does)
+    recorder = await record(store, session, range(3))
+    await store.recordings.delete(session.recording_key)
+    await recorder.write(3, tone(200, 1))
+
+    assert opened and not store.recordings.has(session)
+    assert "deleted" in recorder.stopped

@@ -137,3 +137,29 @@ def test_help_imports_no_library():
     out = subprocess.check_output([sys.executable, "-c", program, "--help"], text=True)
     assert "listen" in out
     assert [name for name in ("numpy", "pydantic", "asyncio") if f"'{name}'" in out] == []
+
+
+def test_listening_deletes_expired_audio(jamline):
+    jamline("listen", recording("take.wav", tone(5)), "--record")
+    [part] = Path().rglob("*.opus")
+    jamline("listen", "take.wav")
+    assert part.exists()
+    os.utime(part, (10**9, 10**9))
+    jamline("listen", "take.wav")
+    assert not part.exists()
+
+
+def test_another_users_env_file_is_one_sentence(jamline, monkeypatch):
+    def open_all_but_env(file, *arguments, real=open, **options):
+        if str(file).endswith(".env"):
+            raise PermissionError(13, "Permission denied")
+        return real(file, *arguments, **options)
+
+    Path(".env").touch()
+    monkeypatch.setattr("builtins.open", open_all_but_env)
+    assert jamline("sessions")[0].startswith("Cannot read .env (Permission denied)")
+
+
+def test_a_path_that_cannot_even_be_looked_at_is_one_sentence(jamline):
+    status, _, complaint = jamline("listen", "long" * 80 + ".wav")
+    assert (status, complaint[:11]) == (1, "Cannot read")
