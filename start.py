@@ -73,6 +73,13 @@ def install_cpu_torch():
     require(result, "Could not install PyTorch: check the connection and free disk space.")
 
 
+def state_of(folders):
+    """Changes whenever one of their files does."""
+    files = (path for folder in folders for path in (ROOT / folder).rglob("*") if path.is_file())
+    sources = (path for path in files if "__pycache__" not in path.parts)
+    return sorted((str(path), path.stat().st_mtime_ns) for path in sources)
+
+
 def install(for_tests):
     """Does nothing if .venv already holds what pyproject.toml asks for."""
     import tomllib
@@ -80,14 +87,16 @@ def install(for_tests):
     text = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
     editable = (ROOT / ".dev/jamline/bot").is_dir()  # on Windows, git may not have made the links
     stamp = VENV / ("installed-for-tests" if for_tests else "installed")
-    wanted = hashlib.sha256(f"{ROOT}{text}".encode()).hexdigest()
-    if editable and stamp.exists() and stamp.read_text() == wanted:
+    project = tomllib.loads(text)
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    copied = "" if editable else state_of(wheel["only-include"])
+    wanted = hashlib.sha256(f"{ROOT}{text}{copied}".encode()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
         return
     say("Installing jamline into .venv; the first time takes a few minutes.")
     create_venv()
     if sys.platform == "linux" and not has_gpu():
         install_cpu_torch()
-    project = tomllib.loads(text)
     extras = ",".join(project["project"]["optional-dependencies"])
     target = f".[{extras}]" if for_tests else "."
     tools = project["dependency-groups"]["dev"] if for_tests else []
