@@ -61,12 +61,14 @@ async def test_a_song_delays_no_line_and_its_process_ends_when_idle(monkeypatch,
     async with worker() as models:
         line = await models.run(Errand())
         assert models.pids == {Lane.LIVE: line.pid}
-        song = asyncio.create_task(models.run(StudioErrand(seconds=1, touch=tmp_path / "song")))
+        assert (await models.run(StudioErrand())).niceness == 19
+        await until(lambda: Lane.STUDIO not in models.pids)
+        song = asyncio.create_task(models.run(StudioErrand(seconds=600, touch=tmp_path / "song")))
         await until((tmp_path / "song").exists)
         await models.run(Errand())
         assert not song.done()
-        assert (await song).niceness == 19
-        await until(lambda: Lane.STUDIO not in models.pids)
+    with pytest.raises(UserError, match="had to stop"):
+        await song
 
 
 async def test_with_low_memory_a_jam_takes_the_place_of_a_song(tmp_path):
