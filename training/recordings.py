@@ -25,7 +25,7 @@ EMOTIONS = (
 
 def read_samples(path: Path) -> Floats:
     pcm = Clip(0, b"".join(decode(path))).for_ear()
-    return np.frombuffer(pcm, np.int16).astype(np.float32) / 32768
+    return np.asarray(np.frombuffer(pcm, np.int16) / np.float32(32768), np.float32)
 
 
 def cut_clips(samples: Floats) -> list[Floats]:

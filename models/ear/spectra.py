@@ -30,7 +30,7 @@ def magnitudes(samples: Floats, window: int, hop: int) -> Floats:
         window=torch.hann_window(window),
         return_complex=True,
     )
-    return np.abs(spectrum.numpy().T[:-1])
+    return np.asarray(np.abs(spectrum.numpy().T[:-1]))
 
 
 @cache
@@ -55,4 +55,4 @@ def log_mel(samples: Floats) -> Floats:
 def smoothed(rows: Floats, width: int) -> Floats:
     """The moving average down the rows, over an odd width."""
     sums = np.pad(rows, [(width // 2 + 1, width // 2), (0, 0)], "edge").cumsum(0, np.float64)
-    return ((sums[width:] - sums[:-width]) / width).astype(np.float32)
+    return np.asarray((sums[width:] - sums[:-width]) / width, np.float32)

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 from transformers import AutoTokenizer, BertForSequenceClassification
+from transformers.utils.logging import disable_progress_bar
 
 from jamline.models.device import choose_device
 from jamline.models.errors import UserError
@@ -17,6 +18,7 @@ _BATCH = 64
 
 class BertRanker:
     def __init__(self, folder: Path, device: torch.device) -> None:
+        disable_progress_bar()
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         self.model = BertForSequenceClassification.from_pretrained(folder, num_labels=1)
         torch.nn.Module.to(self.model, device)

@@ -45,7 +45,8 @@ def evaluate(data: Path | None, cache: Path) -> Iterator[str]:
 def cross_validated(examples: Examples, evidence: Sequence[Evidence]) -> Iterator[Row]:
     def clips(*sets: str) -> Clips:
         return [
-            (examples.labels[row], evidence[row]) for row in np.flatnonzero(examples.within(*sets))
+            (examples.labels[row], evidence[row])
+            for row in np.flatnonzero(examples.within(*sets)).tolist()
         ]
 
     rated = clips("rated")
@@ -122,8 +123,8 @@ def _tempos(source: str, clips: Clips) -> Iterator[Row]:
         (heard.bpm or 0) / label.bpm for label, heard in _after_30_seconds(clips) if label.bpm
     ]
     for title, multiples, target in [
-        (f"Tempo within 4% after 30 s, {source}", [1], "80%"),
-        ("The same, allowing half, double and triple", [1, 1 / 2, 2, 1 / 3, 3], "95%"),
+        (f"Tempo within 4% after 30 s, {source}", [1.0], "80%"),
+        ("The same, allowing half, double and triple", [1.0, 1 / 2, 2, 1 / 3, 3], "95%"),
     ]:
         hits = [
             any(abs(ratio / by - 1) <= _TEMPO_TOLERANCE for by in multiples) for ratio in ratios

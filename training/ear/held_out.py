@@ -27,7 +27,7 @@ def cross_validate(examples: Examples, cache: Path) -> list[Evidence]:
         found |= zip(np.flatnonzero(folds == fold).tolist(), evidence, strict=True)
     ordered = [found[row] for row in range(len(folds))]
     by_piece = defaultdict(list)
-    for row in np.flatnonzero(examples.within("rated")):
+    for row in np.flatnonzero(examples.within("rated")).tolist():
         by_piece[examples.labels[row].piece].append(follow(ordered[row], EarMemory())[0])
     (cache / _SAVED).write_bytes(_BY_PIECE.dump_json(by_piece))
     return ordered

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from jamline.models.ear.encoder import TIMBRE
@@ -84,7 +85,7 @@ def fit_mood(heads: Heads, examples: Examples, recipe: MoodRecipe = MoodRecipe()
     head.pulls, head.centre = pulls * gain, unheard.median(0).values * gain
 
 
-def _left_out(targets: Tensor, pulls: Tensor, inverse: Tensor, groups: np.ndarray) -> Tensor:
+def _left_out(targets: Tensor, pulls: Tensor, inverse: Tensor, groups: NDArray[np.str_]) -> Tensor:
     """Each clip's prediction without its artist. New music huddles as these do, not as the fit."""
     predictions = targets.clone()
     for group in set(groups):

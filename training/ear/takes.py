@@ -155,7 +155,8 @@ def _sometimes_faint(samples: Floats, rng: np.random.Generator) -> Floats:
     """Through Discord; now and then so faint that only a few bits are left."""
     heard = through_discord(samples, rng)
     if rng.random() < 0.15:
-        heard = (levelled(heard) * decibels(rng, -52, -35) * 32768).round() / 32768
+        steps = (levelled(heard) * decibels(rng, -52, -35) * 32768).round()
+        return np.asarray(steps / 32768, np.float32)
     return heard
 
 

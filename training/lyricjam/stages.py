@@ -76,11 +76,10 @@ class Trainer:
     def _batches(self, size: int, rng: random.Random) -> list[tuple[Tensor, Tensor]]:
         """Lines of one length, so that none needs padding, and their clips' numbers."""
         by_length = defaultdict(list)
-        for pair in rng.sample(
-            pairs := list(zip(self._lines, self._pairs.draw(rng), strict=True)), len(pairs)
-        ):
+        pairs = list(zip(self._lines, self._pairs.draw(rng), strict=True))
+        for pair in rng.sample(pairs, len(pairs)):
             by_length[len(pair[0])].append(pair)
-        batches = []
+        batches: list[tuple[Tensor, Tensor]] = []
         for group in by_length.values():
             lines, clips = (
                 torch.tensor(part, device=self._device) for part in zip(*group, strict=True)

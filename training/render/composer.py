@@ -1,7 +1,7 @@
 """Composes short pieces. A seed fixes a piece, which can then be played in any key or tempo."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -57,6 +57,9 @@ class _Bar(NamedTuple):
         return 12 * (octave + above + 1) + self.scale[degree]
 
 
+_Part = Callable[[list[_Bar], random.Random, Style], Iterator[Note]]
+
+
 def programs(piece: Piece) -> list[int]:
     """Each player's instrument: chords, tune, bass, drums."""
     return [piece.program, piece.program, 32 + piece.seed % 3, DRUMS]
@@ -64,13 +67,15 @@ def programs(piece: Piece) -> list[int]:
 
 def compose(piece: Piece, seconds: float) -> list[Note]:
     rng = random.Random(piece.seed)
-    parts = {
+    company: list[list[_Part]] = [[_drums], [_drums, _tune], [_drums], [_tune]]
+    ensembles: dict[Style, list[_Part]] = {
         Style.SOLO: [_chords, _tune][: rng.choice([1, 2, 2])],
         Style.TUNE: [rng.choice([_tune, _tune, _bass])],
-        Style.BAND: [_chords, _bass, *rng.choice([[_drums], [_drums, _tune], [_drums], [_tune]])],
+        Style.BAND: [_chords, _bass, *rng.choice(company)],
         Style.METAL: [_riff, _bass, _drums],
         Style.DRUMS: [_drums],
-    }.get(piece.style, [_free])
+    }
+    parts = ensembles.get(piece.style, [_free])
     bars = list(_bars(piece, seconds * piece.bpm / 60, random.Random(rng.random())))
     notes = [
         note for part in parts for note in part(bars, random.Random(rng.random()), piece.style)

@@ -27,4 +27,4 @@ def render_bare(piece: Piece, seconds: float) -> Floats:
         audible = harmonics[harmonics * hertz < EAR_RATE / 2].astype(np.float32)
         wave = np.sin(2 * np.pi * hertz * times[:, None] * audible) @ (1 / audible)
         place += wave * np.exp(-fade * times) * (np.minimum(times, times[::-1]) / rise).clip(0, 1)
-    return sound / 16
+    return sound / np.float32(16)

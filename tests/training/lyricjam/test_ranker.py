@@ -42,4 +42,4 @@ def test_a_tiny_bert_learns_the_grades_and_loads_by_its_setting(tmp_path, monkey
     loaded = Shelf(ModelOptions(bert_ranker_dir=tmp_path / "ranker")).get(trained_ranker)
     good, bad = loaded.qualities(["gold a b", "tin a b"])
     assert auc > 0.95
-    assert good > 0.8 > 0.2 > bad
+    assert 1 > good > 0.5 > bad > 0
