@@ -235,9 +235,10 @@ def export(
     output: Output = None,
 ) -> None:
     """Write a song out, to standard output unless -o is given."""
+    from jamline.pipeline.files import is_folder
     from jamline.pipeline.studio import SongFormat
 
-    kind = SongFormat.parse(format or (output and not output.is_dir() and output.suffix) or "txt")
+    kind = SongFormat.parse(format or (output and not is_folder(output) and output.suffix) or "txt")
     draft = _find(name, version)
     if output is None or output == Path("-"):
         typer.echo(draft.export(kind).encode(), nl=False)

@@ -1,5 +1,6 @@
 """Makes a cover."""
 
+import os
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -36,9 +37,10 @@ def cover(
 ) -> None:
     """Make a square cover for a song, a session or a title: by default, the latest."""
     from jamline.models.covers.order import Cover
+    from jamline.pipeline.files import is_folder
     from jamline.pipeline.studio import Asker
 
-    if output and not output.is_dir() and output.suffix.casefold() != ".png":
+    if output and not is_folder(output) and output.suffix.casefold() != ".png":
         raise UserError("A cover is a PNG picture: name a folder, or a file that ends in .png.")
 
     async def make(studio: "Studio", scope: "Scope") -> Cover:
@@ -58,7 +60,7 @@ def cover(
     made = with_studio(make)
     folder = output or Path()
     names = (f"cover{f'-{number}' * (number > 1)}.png" for number in count(1))
-    save_file(next(each for each in names if not (folder / each).exists()), made.png, folder)
+    save_file(next(each for each in names if not os.path.lexists(folder / each)), made.png, folder)
     typer.echo(made.summary)
     typer.echo(
         f"Style: {made.style or 'none'}. Effect: {made.effect or 'none'}. Seed: {made.seed}."

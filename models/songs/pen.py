@@ -27,7 +27,7 @@ Option = TypeVar("Option")
 WIDTH = 12  # lines under way at once
 _NARROW, _LONG_LINE = 8, 9  # fewer past so many syllables, since long lines take more passes
 SYLLABLES = range(5, 17)
-_LONGEST_METRE = 20
+LONGEST_METRE = 20
 _PLENTY = 200  # of the lexicon's weights, summed over a word's rhymes
 _FEWEST_RHYMES = 4  # for a word that a later line must answer
 _FORM_TEMPERATURE, _METRE_TEMPERATURE = 0.9, 0.45  # a dozen lengths share the odds thinly
@@ -201,7 +201,7 @@ class Pen:
     def _count(self, section: Section, place: int, tune: str, start: str, lengths: range) -> int:
         """A tune fixes a line's length. The model chooses a new tune's, near the first line's."""
         if tune:
-            return min(max(prosody.syllables(tune), 3), _LONGEST_METRE)
+            return min(max(prosody.syllables(tune), 3), LONGEST_METRE)
         if place and (first := prosody.syllables(section.lines[0].text)):
             first = min(max(first, lengths[0]), lengths[-1])
             lengths = range(max(lengths[0], first - 2), first + 1)

@@ -73,9 +73,9 @@ def holds(texts: Sequence[str], scheme: str, *, near: bool = False) -> bool:
 
 
 def schemes_for(length: int) -> list[str]:
-    """The forms of this many lines; for other lengths, couplets."""
+    """The forms of this many lines that repeat none; for other lengths, couplets."""
     couplets = "".join(string.ascii_uppercase[place // 2 % 26] for place in range(length))
-    return [scheme for scheme in FORMS if len(scheme) == length] or [couplets]
+    return [scheme for scheme in FORMS if len(scheme) == length and scheme.isupper()] or [couplets]
 
 
 def metre_partner(scheme: str, place: int) -> int:

@@ -17,10 +17,10 @@ from jamline.models import prosody
 from jamline.models.lyricist.judge import expected_score
 from jamline.models.songs.page import Page, Trial
 
-_LONGEST = 26  # tokens
+_LONGEST = 32  # tokens
 _DRAWS = 4  # next tokens tried for each line
 _TOP_K = 60
-_STRAY = re.compile(r"[^\w ,'?!-]|_")
+_STRAY = re.compile(r"[^\w ,'?!-]|_| '")
 # These are in nats.
 _PROMISE_WEIGHT = 14.0  # for the whole of the judge's range
 _SIBLING_COST = 0.7  # for each better line from the same parent, so that they stay varied

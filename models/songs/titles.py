@@ -4,7 +4,7 @@ import re
 
 from jamline.models import prosody
 
-_MOST_WORDS = 5
+_MOST_WORDS, _LONGEST = 5, 80
 _JOINING = frozenset({"and", "but", "so", "or", "oh", "well", "cause", "then", "of", "that"})
 
 
@@ -19,4 +19,4 @@ def title_from(line: str) -> str:
     words = words[-_MOST_WORDS:]
     while len(words) > 1 and words[0].casefold() in _JOINING:
         del words[0]
-    return title_case(" ".join(words)) or "Untitled"
+    return title_case(" ".join(words))[:_LONGEST] or "Untitled"

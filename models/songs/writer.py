@@ -19,7 +19,7 @@ from jamline.models.songs import script
 from jamline.models.songs.arrangement import CHORUS, SCHEMES, arrange
 from jamline.models.songs.genreator import Genreator
 from jamline.models.songs.page import Page
-from jamline.models.songs.pen import SYLLABLES, WIDTH, Pen
+from jamline.models.songs.pen import LONGEST_METRE, SYLLABLES, WIDTH, Pen
 from jamline.models.songs.schemes import holds, scheme_of, schemes_for
 from jamline.models.songs.song import Kind, Section, Song, SongLine, SongOrder
 from jamline.models.songs.taste import Taste
@@ -124,6 +124,8 @@ class SongWriter:
         """Lines with as many syllables as this one, which keep its section's rhyme."""
         index, place = song.locate(number)
         section, old = song.sections[index], song.lines[number - 1].text
+        if prosody.syllables(old) > LONGEST_METRE:
+            raise UserError(f"I write lines of {LONGEST_METRE} syllables at most: split that one.")
         pen = self._pen_before(song, index)
         pen.rejected.append(old)
         pen.sung += [text for at, text in enumerate(section.texts) if at != place]

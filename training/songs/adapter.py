@@ -2,6 +2,7 @@
 
 import logging
 import random
+import zlib
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,7 +40,9 @@ def train_adapter(
     batches = [batch for _ in range(epochs) for batch in batches_of(songs, tuner.tokenizer, rng)]
     log.info("Training on %d songs, in %d steps", len(songs), len(batches))
     schedule = Schedule(rate, final_share=0.05, judge_weight=0.5)
-    tuner.fit(batches, schedule, result.with_suffix(".checkpoint"))
+    # Named for the run, so that one on other songs never resumes from it.
+    run = zlib.crc32(repr((songs, start, epochs, rate)).encode())
+    tuner.fit(batches, schedule, result.with_name(f"{result.stem}-{run:08x}.checkpoint"))
 
     tuner.save(result)
 

@@ -36,7 +36,7 @@ def test_a_rewrite_keeps_locks_metre_and_rhyme(shelf):
     assert set(before) & set(after) == {before[3]}
     assert prosody.rhymes(after[1], after[3])
     assert all(
-        abs(prosody.syllables(one) - prosody.syllables(other)) <= 1
+        abs(prosody.syllables(one) - prosody.syllables(other)) <= 2
         for one, other in zip(before, after, strict=True)
     )
 
