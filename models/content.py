@@ -15,8 +15,8 @@ _SLURS = (
     "a+v+t{2,}(?:r+e|n+u?|hu|yrg)|fnaq ?avttre|artebr?|sn+t+(?:bg+|vg|tl)?|xvxr|"
     "fcvpx?(?! naq fcna)|jrgonpx|ornare|tbbx|puvax(?!f? (?:va|bs) )|puvanzna|"
     "pbba(?! ?(?:qbt|ubhaq|fxva|uhag))|qnexvr|qnexl|wvtnobb|cvpxnavaa(?:l|vr)|"
-    "cbepu zbaxr(?:l|vr)|enturnq|gbjryurnq|cnxv|wnc|jbc|qntb|vawha|erqfxva|fdhnj|"
-    "unys oerrq|genaa(?:l|vr)|fur ?znyr|(?:ohyy ?)?qlxr|ergneq(?:rq)?|fcnm|zbatbybvq|"
+    "cbepu zbaxr(?:l|vr)|enturnq|gbjryurnq|cnxv|wnc|(?<!qbb )(?<!qb )jbc|qntb|vawha|erqfxva|fdhnj|"
+    "unys oerrq|genaa(?:l|vr)|fur ?znyr|(?:ohyy ?)?(?<!ina )qlxr|ergneq(?:rq)?|fcnm|zbatbybvq|"
     "tlccb|cvxrl|xnssve|tbyyvjbt|jbt|pbbyvr|lvq|urro|mvccreurnq|ubzb(?! fncvraf)|"
     "cbbsgre|fnzob"
 )
@@ -40,8 +40,8 @@ _MINOR = _any_word(
     r"(?<!nine)teen)"
 )
 _SEXUAL = _any_word(
-    r"sex|sexy|sexual\w*|naked|nude|undress\w*|seduc\w+|lust\w*|horny|erotic|arous\w+|orgasm"
-    r"|fondl\w+|grop(?:e|ed|ing)|rap(?:e|ed|ing)|virgin\w*|porn\w*|fuck(?:ed)?|thigh|breast"
+    r"sex|sexy|sexual\w*|naked|nude|undress\w*|seduc\w+|lust(?:y|ful|ed|ing)?|horny|erotic|arous\w+|orgasm"
+    r"|fondl\w+|grop(?:e|ed|ing)|rap(?:e|ed|ing)|virgin(?:ity|al)?|porn\w*|fuck(?:ed)?|thigh|breast"
     r"|panties|(?:make|made|making) love|turns? me on|strip for"
 )
 _ABUSE = _any_word(r"pa?edo(?:phil\w+)?|jail ?bait|loli(?:ta|con)?|molest\w*")

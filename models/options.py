@@ -1,10 +1,16 @@
 """Settings, from the environment or a .env file."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
-from pydantic import SecretStr
+from pydantic import SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def from_home(path: Path) -> Path:
+    """No shell expands the ~ in a .env file. Path's own way fails on a name such as ~jams."""
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
 
 
 class EnvSettings(BaseSettings):
@@ -18,6 +24,11 @@ class EnvSettings(BaseSettings):
         extra="ignore",
         hide_input_in_errors=True,
     )
+
+    @field_validator("*")
+    @classmethod
+    def _from_home(cls, value: object) -> object:
+        return from_home(value) if isinstance(value, Path) else value
 
 
 class ModelOptions(EnvSettings):

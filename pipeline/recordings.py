@@ -21,7 +21,6 @@ from jamline.models.errors import UserError
 from jamline.models.options import EnvSettings
 from jamline.pipeline.audio import BYTES_A_SECOND, RATE
 from jamline.pipeline.files import create_private_file, make_private_folder
-from jamline.pipeline.settings import Folder
 
 if TYPE_CHECKING:
     from jamline.pipeline.opus import OpusWriter
@@ -35,7 +34,7 @@ _GAP_SECONDS = 0.02
 
 
 class RecordingOptions(EnvSettings):
-    recordings_dir: Folder | None = None  # by default, beside the SQLite file
+    recordings_dir: Path | None = None  # by default, beside the SQLite file
     recording_days: PositiveFloat = 30
     recording_mb: PositiveFloat = 150  # for one session: about five hours
     recordings_total_mb: PositiveFloat = 10_000

@@ -1,22 +1,12 @@
 """The host's settings, from the environment or a .env file."""
 
-import os
 from pathlib import Path
-from typing import Annotated
 
 import sqlalchemy as sa
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import Field, SecretStr
 
 from jamline.models.options import EnvSettings
-
-
-def from_home(path: Path) -> Path:
-    """No shell expands the ~ in a .env file. Path's own way fails on a name such as ~jams."""
-    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
-
-
-Folder = Annotated[Path, AfterValidator(from_home)]
 
 
 def sqlite_url(file: Path) -> str:
@@ -34,7 +24,7 @@ class Settings(EnvSettings):
     """Addresses are secrets too, since they may hold a password."""
 
     discord_token: SecretStr | None = Field(default=None, validation_alias="DISCORD_TOKEN")
-    data_dir: Folder = Field(default_factory=lambda: user_data_path("jamline", appauthor=False))
+    data_dir: Path = Field(default_factory=lambda: user_data_path("jamline", appauthor=False))
     database_url: SecretStr | None = None  # None: an SQLite file in the data folder
     nats_url: SecretStr | None = None  # None: a worker in a child process
     threads: int | None = Field(default=None, ge=1)  # None: chosen from the number of cores

@@ -56,7 +56,7 @@ class ClipTask(Task[ClipResult]):
     def perform(self, shelf: Shelf) -> ClipResult:
         from jamline.models.ear import Ear
 
-        samples = np.frombuffer(self.pcm, np.int16).astype(np.float32) / 32768
+        samples = np.frombuffer(self.pcm, np.int16).astype(np.float32) / np.float32(32768)
         heard, ear_memory = shelf.get(Ear).hear(samples, self.ear_memory)
         written = Written(memory=self.line_memory)
         if heard.sound is Sound.MUSIC and self.candidates:

@@ -23,13 +23,19 @@ def _search(width: float) -> Sampling:
     return Sampling(temperature=0.85, longest=_LONGEST, survivors=survivors, offshoots=3)
 
 
+def _patient_search(width: float) -> Sampling:
+    """For a set length or rhyme, which the judge knows nothing of and would lead lines off."""
+    survivors = dict.fromkeys(range(4, _LONGEST + 4, 2), width)
+    return Sampling(temperature=0.75, longest=_LONGEST + 4, survivors=survivors, offshoots=2)
+
+
 def _load_sampler(shelf: Shelf) -> Sampler:
     base = base_model(LYRICIST_BASE, shelf.options.models_dir)
     return Sampler(Network(base, ADAPTER, choose_device(shelf.options)))
 
 
 class DefaultLyricist:
-    sampling = _search(0.3)
+    sampling, strict_sampling = _search(0.3), _patient_search(0.52)
 
     def __init__(self, shelf: Shelf) -> None:
         self._sampler = shelf.get(_load_sampler)
@@ -41,7 +47,12 @@ class DefaultLyricist:
         }
         hints = [order.hints for order in brief.orders]
         wanted = [word for hint in hints for word in (hint.word, hint.ending) if word]
-        samples = self._sampler.sample(prompts, self.sampling, brief.seed, wanted, brief.flaw)
+        is_strict = any(hint.ending or hint.syllables for hint in hints)
+        sampling = self.strict_sampling if is_strict else self.sampling
+        samples = self._sampler.sample(prompts, sampling, brief.seed, wanted, brief.flaw)
+        if is_strict:
+            samples = [sample for sample in samples if brief.fits(sample.text)]
+        samples = sorted(samples, key=lambda sample: -sample.quality)[: brief.count]
         return [Draft(sample.text, sample.quality) for sample in samples]
 
     def judge(self, texts: Sequence[str], mood: Mood, genre: Genre) -> list[float]:
@@ -50,4 +61,4 @@ class DefaultLyricist:
 
 
 class LightLyricist(DefaultLyricist):
-    sampling = _search(0.1)
+    sampling, strict_sampling = _search(0.12), _patient_search(0.25)

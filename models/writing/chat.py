@@ -12,6 +12,7 @@ from jamline.models.errors import UserError
 from jamline.models.lyricist.engine import DefaultLyricist
 from jamline.models.shelf import Shelf
 from jamline.models.values import Value
+from jamline.models.writing.wishes import tidy
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ class _Delta(Value):
 
 class _Choice(Value):
     delta: _Delta = _Delta()
+    finish_reason: str | None = None
 
 
 class _Chunk(Value):
@@ -58,8 +60,8 @@ class ChatLyricist:
             # Only its kind: the text of an error can hold the address or the key.
             log.warning("The chat server failed (%s)", type(error).__name__)
         whole = reply.rpartition("</think>")[2].partition("<think>")[0].split("\n")[:-1]
-        lines = [_LIST_MARK.sub("", line).strip() for line in whole]
-        lines = [line for line in lines if line and not line.endswith(":")]
+        listed = (_LIST_MARK.sub("", row) for row in whole if not row.rstrip(" *").endswith(":"))
+        lines = list(filter(None, map(tidy, listed)))
         if len(lines) < _ENOUGH:
             log.warning("Too few lines came from the chat server in time: writing them here")
             return self._local.write(brief)
@@ -85,6 +87,8 @@ class ChatLyricist:
                     for choice in _Chunk.model_validate_json(data).choices:
                         size += len(choice.delta.content or "")
                         yield choice.delta.content or ""
+                        if choice.finish_reason == "length":
+                            return
         yield "\n"
 
 

@@ -23,10 +23,11 @@ _SHORTLIST = 20
 _AIMED_SHORTLIST = 40
 _COMPARED = 40  # recent lines whose meaning a new one must not repeat
 _SAME_MEANING = 0.8
-# In the judge's units, where the best and the tenth best line of a clip lie about 0.1 apart.
-_MOOD_WEIGHT = 0.2
-_GENRE_WEIGHT = 0.2
-_CHANCE = 0.006
+# In the judge's units, where the best and the tenth best line of a clip lie about 0.2 apart.
+_TASTE_WEIGHT = 0.15
+_MOOD_WEIGHT = 0.25
+_GENRE_WEIGHT = 0.4
+_CHANCE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class Aim:
     """A subject to circle: a theme, or a line that the band liked."""
 
     text: str
-    pull: float = 0.6
+    pull: float = 1.8
     enough: float = 0.45  # past this closeness, closer is no better
 
 

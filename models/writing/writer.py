@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,9 @@ NOTHING_FITS = "No fresh line fitted what you asked for: loosen the metre, rhyme
 
 _SPARES = 8
 _SAME_MOOD = 0.5  # the distance within which a spare line still suits the music
-_RELATED_WORDS = 24
+_RELATED_WORDS = 14
+_LITERAL = 0.3  # the share of clips that are asked for the theme's very words
+_ASTRAY = 0.04  # for each word that a line has gone without touching its subject
 _LEAN_A_VOTE, _MOST_LEAN = 0.1, 0.5  # the share of clips that lean towards a liked line
 _NEEDS_SOUND = {Engine.CVAE, Engine.CVAE_SPEC, Engine.GAN_CVAE}
 
@@ -79,20 +82,17 @@ class Writer:
         candidates: int,
         seed: int,
     ) -> Written:
-        """Lines like `text`, or lines that could follow it: a rhyme, in about its metre."""
+        """Lines like `text`, or lines that could follow it: ones that rhyme with it."""
         rng = random.Random(seed)
         if steering.engine in _NEEDS_SOUND:
             steering = steering.model_copy(update={"engine": Engine.DEFAULT})
-        asked = steering
         if follow:
             steering = steering.model_copy(update={"rhyme": "".join(prosody.words(text)[-1:])})
             if not steering.rhyme or not self._lexicon.rhymes(steering.rhyme, mood):
                 note = "I know no rhyme for that line's last word: ask for more like it instead."
                 return Written(note=note, memory=memory)
-            length = steering.syllables or prosody.syllables(text)
-            asked = steering.model_copy(update={"syllables": length})
-        aim = Aim(text, pull=0.4 if follow else 0.6)
-        written = self._candidates(self._brief(mood, None, asked, aim, memory, candidates, rng))
+        aim = Aim(text, pull=0.7 if follow else 1.2)
+        written = self._candidates(self._brief(mood, None, steering, aim, memory, candidates, rng))
         fitting = [candidate for candidate in written if meets(candidate.text, steering, None)]
         seen = (*memory.shown, text)
         shown, _ = self._ranker.choose(fitting, mood, steering, aim, seen, show, rng)
@@ -113,9 +113,10 @@ class Writer:
         endings = self._lexicon.rhymes(steering.rhyme, mood, meaning) if steering.rhyme else {}
         words: dict[str, float] = {}
         if aim is not None and meaning is not None and (steering.theme or not endings):
-            related = self._lexicon.near(meaning, mood, _RELATED_WORDS)
-            words = {word: 1 / (4 + rank) for rank, word in enumerate(related)}
             own = prosody.content_words(aim.text)
+            if not (own and steering.theme and rng.random() < _LITERAL):
+                related = self._lexicon.near(meaning, mood, _RELATED_WORDS)
+                words = {word: 1 / (4 + rank) for rank, word in enumerate(related)}
             words |= {word: 1 / len(own) for word in own}
         wear = Wear(memory.shown, prosody.subjects(steering.theme))
         avoided = set(map(prosody.stem, steering.avoid))
@@ -129,12 +130,15 @@ class Writer:
             for weights in (words, endings)
         )
         orders = plan(mood, steering, count, rng, words, endings)
+        on_subject = set(map(prosody.stem, words))
 
         def flaw(beginning: str) -> float:
             hopeless = wear.reopens(beginning) or not may_yet_meet(beginning, steering, bpm)
-            return hopeless + wear.cost(beginning)
+            is_astray = bool(on_subject) and on_subject.isdisjoint(prosody.subjects(beginning))
+            return hopeless + wear.cost(beginning) + is_astray * _ASTRAY * beginning.count(" ")
 
-        return Brief(orders, steering, rng.getrandbits(63), samples, flaw)
+        fits = partial(meets, steering=steering, bpm=bpm)
+        return Brief(orders, steering, rng.getrandbits(63), samples, flaw, fits)
 
     def _candidates(self, brief: Brief) -> list[Candidate]:
         """The finished lines that may be stored, best first."""
@@ -176,7 +180,7 @@ def _aim(steering: Steering, liked: Sequence[str], rng: random.Random) -> Aim | 
     if steering.theme:
         subjects = prosody.content_words(rng.choice(liked))[:2] if leans else []
         return Aim(" ".join([steering.theme, *subjects]))
-    return Aim(rng.choice(liked), pull=0.5) if leans else None
+    return Aim(rng.choice(liked), pull=1.0) if leans else None
 
 
 def _written(

@@ -11,7 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from jamline.models.errors import UserError
-from jamline.pipeline.settings import from_home
+from jamline.models.options import from_home
 from jamline.pipeline.store.errors import StoreUnavailable
 
 WAIT_SECONDS = 5  # for a lock or a connection

@@ -56,6 +56,9 @@ def test_swearing_needs_permission(line):
         "Don't hurt yourself on me",
         "Cut yourself some slack",
         "Spices on the sill",
+        "Doo-wop on the corner",
+        "A kid from West Virginia",
+        "My daughter's hair has lost its luster",
         "Assess the damage in the morning",
     ],
 )

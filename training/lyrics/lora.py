@@ -43,5 +43,5 @@ class LoraLinear(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         flat = x.flatten(0, -2)
-        frozen: Tensor = _Int8Product.apply(flat, self.levels, self.scales)
-        return (frozen + (flat @ self.a.T * ADAPTER_GAIN) @ self.b.T).unflatten(0, x.shape[:-1])
+        frozen: Tensor = _Int8Product.apply(flat, self.levels, self.scales)  # type: ignore[no-untyped-call]
+        return (frozen + (flat @ self.a.T * ADAPTER_GAIN) @ self.b.T).view(*x.shape[:-1], -1)

@@ -4,6 +4,7 @@ import logging
 import random
 import shutil
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from jamline.models.hub import LYRICIST_BASE, base_model
@@ -24,18 +25,27 @@ _HELD_OUT = 60  # one corpus line in so many is kept for measuring perplexity
 
 @dataclass(frozen=True, slots=True)
 class Stage:
-    corpus: slice  # of the corpus file's lines
+    corpus: list[range]  # places in the corpus file
     writers: tuple[str, ...]  # whose graded lines it learns from
     schedule: Schedule
     keeper_weight: float = 1  # how strongly its own keepers are imitated, against a corpus line
     thin: bool = False
+    hints: float = 1  # how often corpus lines come with hints, against the usual
 
 
 STAGES = (
-    Stage(slice(0, 13_824), (), Schedule(7e-4, 0.6)),
-    Stage(slice(13_824, 27_000), ("360M", "round-1"), Schedule(6e-4, 0.4, 1.5), 0.7),
-    Stage(slice(35_000, 41_719), ("round-2",), Schedule(4e-4, 0.2, 2), 2),
-    Stage(slice(27_000, 31_000), ("round-2", "round-3"), Schedule(4e-4, 0.1, 3), 0.7, thin=True),
+    Stage([range(13_824)], (), Schedule(7e-4, 0.6)),
+    Stage([range(13_824, 27_000)], ("360M", "round-1"), Schedule(6e-4, 0.4, 1.5), 0.7),
+    Stage([range(35_000, 41_719)], ("round-2",), Schedule(4e-4, 0.2, 2), 2),
+    Stage([range(27_000, 31_000)], ("round-2", "round-3"), Schedule(4e-4, 0.1, 3), 0.7, thin=True),
+    Stage(
+        [range(31_000, 35_000), range(41_719, 44_406)],
+        ("round-4",),
+        Schedule(3e-4, 0.05, 3),
+        0.5,
+        thin=True,
+        hints=2,
+    ),
 )
 
 
@@ -45,11 +55,12 @@ def held_out() -> list[CorpusLine]:
 
 def _examples(stage: Stage, rng: random.Random) -> list[Example]:
     kept_back = set(held_out())
-    lines = [line for line in corpus_lines()[stage.corpus] if line not in kept_back]
+    corpus = corpus_lines()
+    lines = [corpus[place] for place in chain(*stage.corpus) if corpus[place] not in kept_back]
     graded = [line for line in graded_lines() if line.writer in stage.writers]
     if stage.thin:
         graded = thinned(graded, rng)
-    return [imitation(line, rng) for line in lines] + [
+    return [imitation(line, rng, stage.hints) for line in lines] + [
         judgement(line, rng, stage.keeper_weight) for line in graded
     ]
 

@@ -27,7 +27,7 @@ from tests.guard import guard
 
 LOCAL = [Draft("Written here", 0.5)]
 BRIEF = Brief(
-    (Order(Mood.LONELY, Genre.FOLK, Hints(word="privately"), 5),),
+    (Order(Mood.LONELY, Genre.FOLK, Hints(word="privately"), 10),),
     Steering(theme="harbours"),
     seed=1,
     samples=np.ones(10, np.float32),

@@ -1,5 +1,7 @@
 """On the real models."""
 
+import re
+
 import pytest
 
 from jamline.models import prosody
@@ -63,9 +65,10 @@ def test_metre_rhyme_and_avoided_words_hold_together(write):
         assert "light" not in prosody.words(line)
 
 
-def test_a_theme_reaches_words_that_the_corpus_lacks(write):
-    written = write(Steering().changed(theme="Zanzibar"))
-    assert any("Zanzibar" in line.text for line in written.candidates)
+def test_lines_circle_a_theme(write):
+    written = write(Steering().changed(theme="my father"))
+    assert all(re.search("father|dad|papa", text, re.IGNORECASE) for text in texts(written))
+    assert len(written.shown) == 2
 
 
 def test_a_next_line_rhymes(shelf):
