@@ -9,7 +9,7 @@ TOP_SCORE = 5
 VERDICTS = TOP_SCORE + 1
 _VERDICT_WEIGHTS = (0.12, 0.0, 0.26, 0.55, 0.0, 0.07)
 _LITTLE_SURPRISE = 1.5
-_SURPRISE_WEIGHT = 0.08  # for each nat of a token's mean negative log-probability
+_SURPRISE_WEIGHT = 0.14  # for each nat of a token's mean negative log-probability
 
 
 class Judge(nn.Module):

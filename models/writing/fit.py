@@ -1,4 +1,4 @@
-"""What a line's embedding says: its mood, its genre, and how graders took to its subject."""
+"""How plainly a line carries a mood and a genre, read from its embedding."""
 
 import math
 from collections.abc import Sequence
@@ -26,11 +26,6 @@ class Fit:
         logits = vectors @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
         chances: Vectors = softmax(logits, axis=1)
         return chances
-
-    def of_taste(self, vectors: Vectors) -> Vectors:
-        """How far above or below the usual score such lines were graded, from about -1 to 1."""
-        taste: Vectors = vectors @ self._weights["taste.weight"]
-        return taste
 
     def of_mood(self, vectors: Vectors, mood: Mood) -> Vectors:
         """From 0 to 1: the chance that a line reads as this mood or one close to it."""

@@ -86,8 +86,7 @@ def train_stages(base: Path, folder: Path, stages: int = len(STAGES)) -> Path:
 def save_tables(shelf: Shelf, folder: Path) -> None:
     lines, embed = corpus_lines(), shelf.get(Embedder)
     save_lexicon(lines, embed, folder)
-    scored = [line for line in graded_lines() if line.score is not None]
-    save_fit(lines[::2], scored, embed, folder)  # half the corpus is plenty for linear probes
+    save_fit(lines[::2], embed, folder)  # half the corpus is plenty for linear probes
     imitated = [*lines, *filter(is_imitated, graded_lines())]
     save_known_lines((line.text for line in imitated), folder)
 

@@ -3,20 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from safetensors.numpy import save_file
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 
 from jamline.models import prosody
 from jamline.models.content import is_allowed
 from jamline.models.genres import Genre
 from jamline.models.moods import Mood
 from jamline.models.writing import fit, lexicon, ranker
-from jamline.models.writing.embedder import Embedder, Vectors
+from jamline.models.writing.embedder import Embedder
 from jamline.models.writing.twins import KnownLines
-from jamline.training.corpus import CorpusLine, GradedLine
+from jamline.training.corpus import CorpusLine
 
 
 def save_lexicon(lines: Sequence[CorpusLine], embed: Embedder, folder: Path) -> None:
@@ -39,25 +38,13 @@ def save_lexicon(lines: Sequence[CorpusLine], embed: Embedder, folder: Path) -> 
     )
 
 
-def _taste(graded: Sequence[GradedLine], embed: Embedder) -> Vectors:
-    """Each score is taken against its writer's mean, since later writers wrote better lines."""
-    scores = np.array([fmean(line.scores) for line in graded])
-    writers = np.array([line.writer for line in graded])
-    for writer in set(writers):
-        scores[writers == writer] -= scores[writers == writer].mean()
-    model = Ridge(alpha=10).fit(embed([line.text for line in graded]), scores)
-    return np.asarray(model.coef_, np.float32)
-
-
-def save_fit(
-    lines: Sequence[CorpusLine], graded: Sequence[GradedLine], embed: Embedder, folder: Path
-) -> None:
+def save_fit(lines: Sequence[CorpusLine], embed: Embedder, folder: Path) -> None:
     vectors = embed([line.text for line in lines])
     labels = {
         "mood": [list(Mood).index(line.mood) for line in lines],
         "genre": [list(Genre).index(line.genre) for line in lines],
     }
-    weights = {"taste.weight": _taste(graded, embed)}
+    weights = {}
     for name, classes in labels.items():
         model = LogisticRegression(C=2, max_iter=200, class_weight="balanced").fit(vectors, classes)
         weights[f"{name}.weight"] = np.ascontiguousarray(model.coef_, np.float32)
