@@ -14,6 +14,7 @@ from jamline.models.moods import Mood
 from jamline.pipeline.audio import CLIP_SECONDS
 from jamline.pipeline.clips import Clip
 from jamline.pipeline.decoding import decode
+from jamline.pipeline.files import is_file, is_folder
 
 CLIP = CLIP_SECONDS * EAR_RATE
 FOLDS = 5
@@ -48,9 +49,9 @@ class RatedTrack:
 
 def rated_tracks(data: Path) -> list[RatedTrack]:
     """Reads `ratings.csv` and finds `audio/`, in `data` or in its `emotify` folder."""
-    folder = data / "emotify" if (data / "emotify").is_dir() else data
+    folder = data / "emotify" if is_folder(data / "emotify") else data
     table = folder / "ratings.csv"
-    if not table.is_file():
+    if not is_file(table):
         raise UserError(f"{data} holds no ratings.csv: name the folder of the rated recordings.")
     with table.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))

@@ -23,10 +23,11 @@ def train_ear(
 ) -> None:
     """Train the ear on rated recordings, rendered pieces, talk and room noise."""
     from jamline.models.errors import UserError
+    from jamline.pipeline.files import is_folder
     from jamline.training.ear.examples import gather
     from jamline.training.ear.fitting import fit
 
-    if output.is_dir() or not output.parent.is_dir():
+    if is_folder(output) or not is_folder(output.parent):
         raise UserError(f"Cannot write {output}: name a file in a folder that exists.")
     fit(gather(data, cache)).save(output)
     typer.echo(f"Saved. To use it, set JAMLINE_EAR_WEIGHTS={output.resolve()}")

@@ -29,12 +29,13 @@ def train_lyricjam(
     from jamline.models.errors import UserError
     from jamline.models.lyricjam.networks import FILE
     from jamline.models.options import ModelOptions
+    from jamline.pipeline.files import is_file
     from jamline.training.lyricjam.catalogue import read_catalogue
     from jamline.training.lyricjam.pairs import pairs_by_mood
     from jamline.training.lyricjam.stages import Recipe, Trainer
 
     device = choose_device(ModelOptions())
-    if not check and (output / FILE).exists():
+    if not check and is_file(output / FILE):
         raise UserError(f"{output} already holds a trained model: choose another --output.")
     pairs = (pairs_by_mood if by_mood else read_catalogue)(folder)
     typer.echo(f"Clips: {len(pairs.spectrograms)}. Lines: {len(pairs.lines)}.")
@@ -55,10 +56,11 @@ def train_bert(
     """Train the paper's BERT ranker on the graded lines."""
     from jamline.models.errors import UserError
     from jamline.models.options import ModelOptions
+    from jamline.pipeline.files import is_file
     from jamline.training.corpus import graded_lines
     from jamline.training.lyricjam.ranker import RankerRecipe, train_ranker, untrained_ranker
 
-    if (output / "model.safetensors").exists():
+    if is_file(output / "model.safetensors"):
         raise UserError(f"{output} already holds a trained model: choose another --output.")
     ranker = untrained_ranker(ModelOptions())
     auc = train_ranker(ranker, graded_lines(), RankerRecipe(lines, epochs), output, typer.echo)

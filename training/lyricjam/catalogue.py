@@ -16,6 +16,7 @@ from jamline.models.lyricjam.spectrogram import spectrogram
 from jamline.models.lyricjam.text import LONGEST_LINE
 from jamline.models.lyricjam.vocabulary import tokens
 from jamline.pipeline.audio import CLIP_SECONDS
+from jamline.pipeline.files import is_folder
 from jamline.training.lyricjam.pairs import Pairs
 from jamline.training.lyricjam.timed_lyrics import SUFFIXES, TimedLine, read_timed_lyrics
 from jamline.training.progress import track
@@ -44,7 +45,7 @@ def _find_songs(folder: Path, problems: list[str]) -> list[Song]:
     recordings: dict[tuple[Path, str], list[Path]] = defaultdict(list)
     lyrics = []
     for path in sorted(folder.rglob("*")):
-        if any(part.startswith(".") for part in path.relative_to(folder).parts) or path.is_dir():
+        if any(part.startswith(".") for part in path.relative_to(folder).parts) or is_folder(path):
             continue
         if path.suffix.lower() in _RECORDINGS:
             recordings[path.parent, _name(path)].append(path)
@@ -100,7 +101,7 @@ def _paired(song: Song) -> tuple[list[Tensor], list[tuple[str, list[int]]]]:
 
 def read_catalogue(folder: Path) -> Pairs:
     """Checks the whole folder, and names every problem at once."""
-    if not folder.is_dir():
+    if not is_folder(folder):
         raise UserError(f"{folder} is not a folder: name the one that holds the recordings.")
     problems: list[str] = []
     pictures: list[Tensor] = []

@@ -69,7 +69,7 @@ def compose(piece: Piece, seconds: float) -> list[Note]:
     rng = random.Random(piece.seed)
     company: list[list[_Part]] = [[_drums], [_drums, _tune], [_drums], [_tune]]
     ensembles: dict[Style, list[_Part]] = {
-        Style.SOLO: [_chords, _tune][: rng.choice([1, 2, 2])],
+        Style.SOLO: [_chords] if rng.choice([True, False, False]) else [_chords, _tune],
         Style.TUNE: [rng.choice([_tune, _tune, _bass])],
         Style.BAND: [_chords, _bass, *rng.choice(company)],
         Style.METAL: [_riff, _bass, _drums],

@@ -13,6 +13,7 @@ from jamline.models.shelf import Shelf
 from jamline.models.steering import Engine
 from jamline.pipeline.audio import CLIP_SECONDS, RATE
 from jamline.pipeline.decoding import check_recording, decode
+from jamline.pipeline.files import is_file
 from jamline.training.progress import track
 from jamline.training.recordings import cut_clips, read_samples
 from jamline.training.study import offers
@@ -24,12 +25,12 @@ def prepare(
 ) -> Plan:
     if len(engines) < 2:
         raise UserError("A study compares engines: name at least two.")
-    if (folder / PLAN).exists():
+    if is_file(folder / PLAN):
         raise UserError(f"{folder} already holds a study: choose another folder.")
     for path in recordings:
         check_recording(path)
     copies = [audio_path(folder, number) for number in range(len(recordings))]
-    if taken := [copy for copy in copies if copy.exists()]:
+    if taken := [copy for copy in copies if is_file(copy)]:
         raise UserError(f"{taken[0]} would be overwritten: choose another folder.")
     rounds = [
         found
