@@ -14,19 +14,19 @@ from jamline.models.shelf import Shelf
 
 ADAPTER = WEIGHTS / "lyricist.safetensors"
 
-_LONGEST = 16
+_LONGEST = 14
 
 
-def _search(width: float) -> Sampling:
+def _search(width: float, longest: int = _LONGEST) -> Sampling:
     """From the second token on, that share of the lines go on, each in three ways."""
-    survivors = {length: width if length < 9 else width / 2.5 for length in range(2, _LONGEST)}
-    return Sampling(temperature=0.85, longest=_LONGEST, survivors=survivors, offshoots=3)
+    survivors = {length: width if length < 9 else width / 2.5 for length in range(2, longest)}
+    return Sampling(temperature=0.85, longest=longest, survivors=survivors, offshoots=3)
 
 
 def _patient_search(width: float) -> Sampling:
     """For a set length or rhyme, which the judge knows nothing of and would lead lines off."""
-    survivors = dict.fromkeys(range(4, _LONGEST + 4, 2), width)
-    return Sampling(temperature=0.75, longest=_LONGEST + 4, survivors=survivors, offshoots=2)
+    survivors = dict.fromkeys(range(4, _LONGEST + 6, 2), width)
+    return Sampling(temperature=0.75, longest=_LONGEST + 6, survivors=survivors, offshoots=2)
 
 
 def _load_sampler(shelf: Shelf) -> Sampler:
@@ -35,7 +35,7 @@ def _load_sampler(shelf: Shelf) -> Sampler:
 
 
 class DefaultLyricist:
-    sampling, strict_sampling = _search(0.3), _patient_search(0.52)
+    sampling, strict_sampling = _search(0.27), _patient_search(0.52)
 
     def __init__(self, shelf: Shelf) -> None:
         self._sampler = shelf.get(_load_sampler)
@@ -61,4 +61,4 @@ class DefaultLyricist:
 
 
 class LightLyricist(DefaultLyricist):
-    sampling, strict_sampling = _search(0.12), _patient_search(0.25)
+    sampling, strict_sampling = _search(0.09, 10), _patient_search(0.25)

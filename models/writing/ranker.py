@@ -24,7 +24,7 @@ _AIMED_SHORTLIST = 40
 _COMPARED = 40  # recent lines whose meaning a new one must not repeat
 _SAME_MEANING = 0.8
 # In the judge's units, where the best and the tenth best line of a clip lie about 0.2 apart.
-_MOOD_WEIGHT = 0.25
+_MOOD_WEIGHT = 0.15
 _GENRE_WEIGHT = 0.4
 _CHANCE = 0.01
 

@@ -7,6 +7,7 @@ from jamline.models.content import is_allowed
 from jamline.models.steering import Steering
 
 _LYRIC = re.compile(r"[^\W_](?:[^\W_]|[ ,.'?!:;-])*|'\w(?:[^\W_]|[ ,.'?!:;-])*")
+_FIGURES = re.compile(r"\d+")
 _LONGEST = 120
 
 
@@ -21,7 +22,7 @@ def tidy(text: str) -> str | None:
 def meets(text: str, steering: Steering, bpm: float | None) -> bool:
     if not is_allowed(text, swearing=steering.swearing):
         return False
-    if _uses_avoided(text, steering):
+    if _uses_unwanted(text, steering):
         return False
     if steering.rhyme and not prosody.rhymes(text, steering.rhyme):
         return False
@@ -37,11 +38,14 @@ def may_yet_meet(beginning: str, steering: Steering, bpm: float | None) -> bool:
     whole = beginning.rpartition(" ")[0]
     count = prosody.syllables(whole)
     most = len(steering.stress) or steering.syllables or prosody.singable_lengths(bpm)[-1]
-    if count >= most or _uses_avoided(whole, steering):
+    if count >= most or _uses_unwanted(whole, steering):
         return False
     return not steering.stress or prosody.scans(whole, steering.stress[:count])
 
 
-def _uses_avoided(text: str, steering: Steering) -> bool:
+def _uses_unwanted(text: str, steering: Steering) -> bool:
+    # A figure has no one way to be sung, and the model's figures seldom add up.
+    if set(_FIGURES.findall(text)) - set(_FIGURES.findall(steering.theme)):
+        return True
     used = map(prosody.stem, prosody.words(text))
     return not {*map(prosody.stem, steering.avoid)}.isdisjoint(used)

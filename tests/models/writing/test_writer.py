@@ -91,6 +91,12 @@ def test_corpus_lines_and_swearing_are_not_shown(write, offer):
     assert texts(write(Steering(swearing=True), show=1)) == ["This fucking stairwell hums"]
 
 
+def test_figures_are_shown_only_if_the_theme_has_them(write, offer):
+    offer("The stairwell still thinks it's 1999")
+    assert texts(write()) == []
+    assert texts(write(Steering(theme="1999"))) == ["The stairwell still thinks it's 1999"]
+
+
 def test_a_spare_line_waits_only_while_the_mood_holds(write, offer):
     offer("The stairwell kept your cough")
     memory = write(show=0).memory
