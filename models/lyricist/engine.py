@@ -14,7 +14,7 @@ from jamline.models.shelf import Shelf
 
 ADAPTER = WEIGHTS / "lyricist.safetensors"
 
-_LONGEST = 14
+_LONGEST = 13
 
 
 def _search(width: float, longest: int = _LONGEST) -> Sampling:
@@ -25,8 +25,8 @@ def _search(width: float, longest: int = _LONGEST) -> Sampling:
 
 def _patient_search(width: float) -> Sampling:
     """For a set length or rhyme, which the judge knows nothing of and would lead lines off."""
-    survivors = dict.fromkeys(range(4, _LONGEST + 6, 2), width)
-    return Sampling(temperature=0.75, longest=_LONGEST + 6, survivors=survivors, offshoots=2)
+    survivors = dict.fromkeys(range(4, _LONGEST + 7, 2), width)
+    return Sampling(temperature=0.75, longest=_LONGEST + 7, survivors=survivors, offshoots=2)
 
 
 def _load_sampler(shelf: Shelf) -> Sampler:
@@ -35,7 +35,7 @@ def _load_sampler(shelf: Shelf) -> Sampler:
 
 
 class DefaultLyricist:
-    sampling, strict_sampling = _search(0.27), _patient_search(0.52)
+    sampling, strict_sampling = _search(0.24), _patient_search(0.52)
 
     def __init__(self, shelf: Shelf) -> None:
         self._sampler = shelf.get(_load_sampler)
@@ -61,4 +61,4 @@ class DefaultLyricist:
 
 
 class LightLyricist(DefaultLyricist):
-    sampling, strict_sampling = _search(0.09, 10), _patient_search(0.25)
+    sampling, strict_sampling = _search(0.06, 10), _patient_search(0.25)

@@ -150,6 +150,9 @@ def worker_environment(settings: Settings) -> dict[str, str]:
         "TOKENIZERS_PARALLELISM": "false",
         "KMP_BLOCKTIME": "1",  # on macOS and Windows, idle threads otherwise spin for 200 ms
         "MALLOC_ARENA_MAX": "2",
+        # Otherwise glibc hands back, and asks again for, the memory of every matrix product.
+        "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
+        "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
         "TRANSFORMERS_VERBOSITY": "error",
         "HF_HUB_VERBOSITY": "error",
         "HF_HUB_DISABLE_TELEMETRY": "1",
