@@ -32,7 +32,7 @@ class Engine(StrEnum):
 
 
 class Steering(Value):
-    genres: tuple[Genre, ...] = ()  # none: those that suit the mood
+    genres: tuple[Genre, ...] = ()  # none: the default blend
     theme: str = ""
     avoid: tuple[str, ...] = ()
     syllables: int | None = None  # None: what suits the tempo

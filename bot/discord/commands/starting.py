@@ -22,7 +22,7 @@ Lines = app_commands.Range[int, 0, MOST_LINES]
 Pace = Literal[10, 30, 60]
 
 _WISHES = {
-    "genre": "One, or a blend such as folk + R&B; any follows the mood",
+    "genre": "One, or a blend such as folk + R&B; any clears it",
     "theme": "A few words for the lines to circle around; none clears it",
     "avoid": "Words never to use; none clears them",
     "syllables": "Syllables a line; 0 follows the tempo",
