@@ -61,4 +61,4 @@ class DefaultLyricist:
 
 
 class LightLyricist(DefaultLyricist):
-    sampling, strict_sampling = _search(0.06, 10), _patient_search(0.25)
+    sampling, strict_sampling = _search(0.09, 10), _patient_search(0.25)
