@@ -7,6 +7,7 @@ from jamline.models.errors import UserError
 WEIGHTS = Path(__file__).parent / "weights"
 
 LYRICIST_BASE = "HuggingFaceTB/SmolLM2-360M"
+CRITIC_BASE = "FacebookAI/roberta-large"
 EAR_BASE = "openai/whisper-tiny"
 EMBEDDER_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -4,14 +4,13 @@ from abc import abstractmethod
 from enum import StrEnum
 from typing import ClassVar, Generic, Protocol, TypeVar
 
-import numpy as np
-
 from jamline.models.hearing import EarMemory, Heard, Sound
 from jamline.models.lines import LineMemory, Written
 from jamline.models.moods import Mood
 from jamline.models.shelf import Shelf
 from jamline.models.steering import Steering
 from jamline.models.values import Value
+from jamline.pipeline.audio import to_floats
 
 CANDIDATES = 100
 
@@ -56,7 +55,7 @@ class ClipTask(Task[ClipResult]):
     def perform(self, shelf: Shelf) -> ClipResult:
         from jamline.models.ear import Ear
 
-        samples = np.frombuffer(self.pcm, np.int16).astype(np.float32) / np.float32(32768)
+        samples = to_floats(self.pcm)
         heard, ear_memory = shelf.get(Ear).hear(samples, self.ear_memory)
         written = Written(memory=self.line_memory)
         if heard.sound is Sound.MUSIC and self.candidates:

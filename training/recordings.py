@@ -11,7 +11,7 @@ from jamline.models.ear.spectra import Floats
 from jamline.models.errors import UserError
 from jamline.models.hearing import EAR_RATE
 from jamline.models.moods import Mood
-from jamline.pipeline.audio import CLIP_SECONDS
+from jamline.pipeline.audio import CLIP_SECONDS, to_floats
 from jamline.pipeline.clips import Clip
 from jamline.pipeline.decoding import decode
 from jamline.pipeline.files import is_file, is_folder
@@ -25,8 +25,7 @@ EMOTIONS = (
 
 
 def read_samples(path: Path) -> Floats:
-    pcm = Clip(0, b"".join(decode(path))).for_ear()
-    return np.asarray(np.frombuffer(pcm, np.int16) / np.float32(32768), np.float32)
+    return to_floats(Clip(0, b"".join(decode(path))).for_ear())
 
 
 def cut_clips(samples: Floats) -> list[Floats]:

@@ -12,6 +12,15 @@ from scipy.stats import binomtest
 
 from jamline.models.errors import UserError
 
+GRADES = ("0", "1", "2")
+RUBRIC = (
+    "Grade each line. 2, keeper: it makes sense, literally or as an image, sings naturally, and"
+    " has something in it (a picture, a turn, a hook, a true feeling), so that a demanding"
+    " songwriter would write it down. 1, passable: it makes sense but is flat, generic or a"
+    " cliche. 0, broken: ungrammatical, cut off, self-contradictory, or nonsense that does not"
+    " work as an image."
+)
+
 _NUMBER = re.compile(r'"?(\d+)"?([,;\t])')
 
 

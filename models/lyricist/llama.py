@@ -10,12 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-# Makes a layer from its name, such as "3.qkv", and its weight, [outputs, inputs].
-MakeLinear = Callable[[str, Tensor], nn.Module]
+from jamline.models.linear import MakeLinear, read_weight
 
 _FUSED = {
     "qkv": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
@@ -99,10 +97,7 @@ class Llama(nn.Module):
         )
 
         def read(name: str, dtype: torch.dtype = torch.float32) -> Tensor:
-            # Opened each time, so that the file's pages do not stay mapped as our memory.
-            with safe_open(folder / "model.safetensors", "pt") as file:
-                weight: Tensor = file.get_tensor(name + ".weight").to(dtype, copy=True)
-            return weight
+            return read_weight(folder, f"{name}.weight", dtype)
 
         self.blocks = nn.ModuleList(Block(shape, i, read, make) for i in range(shape.layers))
         self.register_buffer("embeddings", read("model.embed_tokens", torch.bfloat16))

@@ -6,10 +6,10 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
-from torch import Tensor, nn
+from torch import Tensor
 
+from jamline.models.linear import fastest_linear, with_adapter
 from jamline.models.lyricist.judge import Judge
-from jamline.models.lyricist.linear import ADAPTER_GAIN, fastest_linear
 from jamline.models.lyricist.llama import Llama
 from jamline.models.lyricist.prompts import LINE_END
 
@@ -17,13 +17,8 @@ from jamline.models.lyricist.prompts import LINE_END
 class Network:
     def __init__(self, base: Path, adapter: Path, device: torch.device) -> None:
         saved = load_file(adapter)
-
-        def merged(name: str, weight: Tensor) -> nn.Module:
-            change = saved[f"{name}.b"].float(), saved[f"{name}.a"].float()
-            return fastest_linear(weight.addmm_(*change, alpha=ADAPTER_GAIN), device)
-
         self.device = device
-        self.llama = Llama(base, merged).to(device)
+        self.llama = Llama(base, with_adapter(saved, device)).to(device)
         self.judge = Judge(self.llama.shape.width).to(device).eval().requires_grad_(False)
         self.judge.load_state_dict(
             {name[6:]: value for name, value in saved.items() if name.startswith("judge.")}

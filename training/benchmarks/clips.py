@@ -17,6 +17,7 @@ from jamline.models.lines import LineMemory
 from jamline.models.options import ModelOptions
 from jamline.models.shelf import Shelf
 from jamline.models.steering import Engine, Steering
+from jamline.pipeline.audio import to_floats
 from jamline.pipeline.settings import Settings
 from jamline.pipeline.tasks import CANDIDATES, ClipTask
 from jamline.pipeline.workers.local import worker_environment
@@ -66,8 +67,7 @@ def _paper(shelf: Shelf) -> Contender:
     published = Published(shelf)
 
     def run(pcm: bytes, seed: int) -> int:
-        samples = np.frombuffer(pcm, np.int16).astype(np.float32) / np.float32(32768)
-        return len(published(samples, candidates=CANDIDATES, seed=seed))
+        return len(published(to_floats(pcm), candidates=CANDIDATES, seed=seed))
 
     return run
 

@@ -17,26 +17,20 @@ from jamline.training.corpus import corpus_lines
 from jamline.training.ear.held_out import heard_out_of_fold
 from jamline.training.lyrics.rehearsal import Rehearsal, groove, long_groove, metre_and_rhyme
 from jamline.training.recordings import RatedTrack
-from jamline.training.sheets import Item, read_answers, share, write_sheet
+from jamline.training.sheets import GRADES, RUBRIC, Item, read_answers, share, write_sheet
 
 log = logging.getLogger(__name__)
 
 CLIPS_A_TRACK = 3
 _TRACKS_A_SESSION = 6
 _CONTROLS = 150
-_GRADES, _PAIR = ("0", "1", "2"), ("A", "B")
+_PAIR = ("A", "B")
 _THEMES = (
     "leaving home", "the ocean", "money", "my father", "winter", "trains",
     "jealousy", "outer space", "a wedding", "war", "insomnia", "growing old",
 )  # fmt: skip
 _TASKS = {
-    "quality": (
-        "Grade each line. 2, keeper: it makes sense, literally or as an image, sings naturally, and"
-        " has something in it (a picture, a turn, a hook, a true feeling), so that a demanding"
-        " songwriter would write it down. 1, passable: it makes sense but is flat, generic or a"
-        " cliche. 0, broken: ungrammatical, cut off, self-contradictory, or nonsense that does not"
-        " work as an image."
-    ),
+    "quality": RUBRIC,
     "mood": "Which mood was the line written for? Answer A or B.",
     "music": "Which lines were written to music that listeners rated like this? Answer A or B.",
     "genre": f"Name the genre of these lines: {', '.join(Genre)}.",
@@ -73,7 +67,7 @@ def write_sheets(
         "raw candidates": rng.sample(raw, min(_CONTROLS, len(raw))),
         "corpus": [line.text for line in rng.sample(corpus_lines(), _CONTROLS)],
     }
-    items = [Item(text, _GRADES, {"group": name}) for name in groups for text in groups[name]]
+    items = [Item(text, GRADES, {"group": name}) for name in groups for text in groups[name]]
     save("quality", items)
     (folder / _MEASURES).write_text(json.dumps(measures | metre_and_rhyme(shelf, rng)), "utf-8")
 

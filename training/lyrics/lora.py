@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from jamline.models.lyricist.linear import ADAPTER_GAIN, quantize_rows
+from jamline.models.linear import ADAPTER_GAIN, quantize_rows
 
 RANK = 16
 

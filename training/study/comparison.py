@@ -17,16 +17,11 @@ from jamline.training.corpus import append_rows, read_rows
 from jamline.training.ear.held_out import heard_out_of_fold
 from jamline.training.progress import track
 from jamline.training.recordings import RatedTrack, cut_clips, read_samples, split_tracks
-from jamline.training.sheets import Item, read_answers, share, write_sheet
+from jamline.training.sheets import GRADES, RUBRIC, Item, read_answers, share, write_sheet
 from jamline.training.study import offers
 
 _RANKERS = {"shipped": "as shipped", "bert": "BERT for all"}
 _LETTERS = "ABCDEF"
-_GRADE = (
-    "Grade each lyric line. 2: it makes sense, sings naturally and has a picture, turn, hook or"
-    " true feeling that a demanding songwriter would write down. 1: it makes sense but is flat,"
-    " generic or a cliche. 0: ungrammatical, cut off, self-contradictory or nonsense."
-)
 _PICK = (
     "Listeners rated a clip of music. Give the letter of the lyric line that best fits that music"
     " and that a songwriter would most want to use."
@@ -120,9 +115,9 @@ def _pick_items(found: dict[Engine, list[Offer]], ranker: str) -> Iterator[Item]
 def write_sheets(folder: Path) -> list[Path]:
     found, rankers = _written(folder)
     lines = {offer.lines[ranker] for rows in found.values() for offer in rows for ranker in rankers}
-    graded = [Item(line, ("0", "1", "2"), {}) for line in sorted(filter(None, lines))]
+    graded = [Item(line, GRADES, {}) for line in sorted(filter(None, lines))]
     return [
-        write_sheet(folder, "grades", _GRADE, graded),
+        write_sheet(folder, "grades", RUBRIC, graded),
         *(
             write_sheet(folder, f"picks-{ranker}", _PICK, list(_pick_items(found, ranker)))
             for ranker in rankers

@@ -1,7 +1,7 @@
 import torch
 from transformers import LlamaForCausalLM
 
-from jamline.models.lyricist.linear import FloatLinear, fastest_linear
+from jamline.models.linear import FloatLinear, fastest_linear
 from jamline.models.lyricist.llama import Llama
 from tests.tiny_llama import save_tiny_llama
 

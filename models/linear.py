@@ -1,10 +1,16 @@
 """Matrix products at the best speed that this machine offers."""
 
 import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import torch
+from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+# Makes a layer from its name, such as "3.qkv", and its weight, [outputs, inputs].
+MakeLinear = Callable[[str, Tensor], nn.Module]
 
 # An adapter changes a matrix by ADAPTER_GAIN * b @ a.
 ADAPTER_GAIN = 2.0
@@ -73,3 +79,22 @@ def fastest_linear(weight: Tensor, device: torch.device) -> nn.Module:
     if device.type == "cpu" and torch.cpu.get_capabilities().get("avx2"):
         return Int8Linear(weight)
     return FloatLinear(weight.to(device))
+
+
+def with_adapter(adapter: Mapping[str, Tensor], device: torch.device) -> MakeLinear:
+    """Merges the adapter's change into each matrix that it has one for."""
+
+    def merged(name: str, weight: Tensor) -> nn.Module:
+        if f"{name}.a" in adapter:
+            change = adapter[f"{name}.b"].float(), adapter[f"{name}.a"].float()
+            weight.addmm_(*change, alpha=ADAPTER_GAIN)
+        return fastest_linear(weight, device)
+
+    return merged
+
+
+def read_weight(folder: Path, name: str, dtype: torch.dtype = torch.float32) -> Tensor:
+    # Opened each time, so that the file's pages do not stay mapped as our memory.
+    with safe_open(folder / "model.safetensors", "pt") as file:
+        weight: Tensor = file.get_tensor(name).to(dtype, copy=True)
+    return weight
