@@ -1,6 +1,7 @@
 """One line, picked from a list, and all that can be done with it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import discord
@@ -29,11 +30,21 @@ def line_menu(lines: Sequence[Line]) -> Control | None:
     return _pick.menu("Pick a line to vote, hear it or get more", options) if lines else None
 
 
+async def _posted_in(call: Call, session: Session, message_id: int) -> int | None:
+    """A jam that moved has left its earlier lines in another channel."""
+    for channel_id in session.former_channel_ids - {session.channel_id}:
+        with suppress(discord.HTTPException):
+            await call.client.get_partial_messageable(channel_id).fetch_message(message_id)
+            return channel_id
+    return session.channel_id
+
+
 async def _card(call: Call, line: Line, session: Session) -> tuple[str, discord.ui.View]:
     store = call.client.store
     voting: discord.ui.Item[Any]
     if line.message_id:  # its reactions are its votes
-        place = f"{session.server_id}/{session.channel_id}/{line.message_id}"
+        channel_id = await _posted_in(call, session, line.message_id)
+        place = f"{session.server_id}/{channel_id}/{line.message_id}"
         url = f"https://discord.com/channels/{place}"
         voting = discord.ui.Button(label="Go to it to vote", url=url)
     elif line.id in await store.votes.cast_by(session, call.user.id):

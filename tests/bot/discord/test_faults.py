@@ -96,6 +96,23 @@ async def test_a_jam_follows_a_move_unless_that_would_make_it_public(host, guild
     await host.votes(guild, {"Line 1": 1})
 
 
+async def test_a_line_links_to_its_own_channel_after_a_move(host, guild, ann):
+    booth = guild.voice_channel("Booth")
+    await ann.run("/jam start")
+    before = await host.line(guild)
+    ann.join(booth)
+    guild.me.join(booth)
+    await booth.message("Listening")
+    after = await host.line(guild, booth)
+    await ann.run("/jam stop")
+    listing = await ann.run("/lyrics session")
+    for message in (before, after):
+        text = message.content.splitlines()[0].removeprefix("## ")
+        card = await ann.choose(listing, text, menu=-1)
+        url = card.buttons["Go to it to vote"]["url"]
+        assert url.endswith(f"/{message.channel.id}/{message.id}")
+
+
 async def test_a_restart_rejoins_the_band_and_keeps_its_pause(host, guild, ann):
     await ann.run("/jam start", genre="folk")
     await host.line(guild)
