@@ -2,14 +2,18 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from jamline.models.linear import MakeLinear, read_weight
+
+LONGEST = 64  # tokens of a text
 
 _PADDING = -1
 _FUSED = {
@@ -28,11 +32,18 @@ class Rows(NamedTuple):
     owners: Tensor  # which text a token belongs to
 
 
+def load_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(LONGEST)
+    return tokenizer
+
+
 def lay_out(encoded: Sequence[Sequence[int]], length: int) -> Rows:
-    """Keeps the texts' order. One that is longer than a row is cut to fit."""
+    """Keeps the texts' order. None may be longer than a row."""
     rows: list[list[tuple[int, int, int]]] = [[]]
     for owner, tokens in enumerate(encoded):
-        cells = [(token, position, owner) for position, token in enumerate(tokens[:length])]
+        cells = [(token, position, owner) for position, token in enumerate(tokens)]
         if len(rows[-1]) + len(cells) > length:
             rows.append([])
         rows[-1] += cells
@@ -107,7 +118,6 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    words: Tensor
     places: Tensor
 
     def __init__(
@@ -119,25 +129,28 @@ class Encoder(nn.Module):
         is_roberta = config["model_type"] == "roberta"
         self.width: int = config["hidden_size"]
 
-        def read(name: str, dtype: torch.dtype = torch.float32) -> Tensor:
-            return read_weight(folder, "roberta." * is_roberta + name, dtype)
+        def read(name: str, rows: Tensor | None = None) -> Tensor:
+            return read_weight(folder, "roberta." * is_roberta + name, rows=rows)
 
-        self.register_buffer("words", read("embeddings.word_embeddings.weight", torch.float16))
+        # Looked up in the file each time: a clip needs a hundred rows of a table of 200 MB.
+        self._words = partial(read, "embeddings.word_embeddings.weight")
         first = config["pad_token_id"] + 1 if is_roberta else 0
         places = read("embeddings.position_embeddings.weight")[first:]
         self.register_buffer("places", places + read("embeddings.token_type_embeddings.weight")[0])
         self.norm = _norm(read, "embeddings", config["layer_norm_eps"])
         self.layers = nn.ModuleList(
             Layer(index, config, read, make, saved)
-            for index in range(layers or config["num_hidden_layers"])
+            for index in range(config["num_hidden_layers"])[:layers]
         )
 
     def forward(self, rows: Rows) -> Tensor:
         """Each text's mean state."""
-        tokens, positions, owners = (field.to(self.words.device) for field in rows)
+        words, positions, owners = (
+            field.to(self.places.device) for field in (self._words(rows.tokens), *rows[1:])
+        )
         together = owners[:, :, None] == owners[:, None, :]
         mask = torch.where(together, 0.0, -1e9)[:, None]
-        x: Tensor = self.norm(self.words[tokens] + self.places[positions])
+        x: Tensor = self.norm(words + self.places[positions])
         for layer in self.layers:
             x = layer(x, mask)
         return (together / together.sum(-1, keepdim=True) @ x)[positions == 0].float()

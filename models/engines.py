@@ -31,7 +31,7 @@ class Brief:
     samples: NDArray[np.float32] | None = None  # the clip: mono, at EAR_RATE
     # What a line that begins so would lose in the ranking, so that a search can turn elsewhere.
     flaw: Callable[[str], float] = lambda beginning: 0
-    fits: Callable[[str], bool] = lambda line: True  # a search need not finish any other
+    fits: Callable[[str], bool] = lambda line: True  # whether it could be shown
 
     @property
     def count(self) -> int:

@@ -15,8 +15,6 @@ MakeLinear = Callable[[str, Tensor], nn.Module]
 # An adapter changes a matrix by ADAPTER_GAIN * b @ a.
 ADAPTER_GAIN = 2.0
 
-_MIDDLE = torch.tensor(128.5)
-
 
 def _steps(x: Tensor, top: int) -> Tensor:
     return x.abs().amax(-1, keepdim=True).clamp_min_(1e-20).div_(top)
@@ -49,8 +47,8 @@ class Int8Linear(nn.Module):
         steps = _steps(flat, 127)
         # oneDNN builds a kernel for each number of rows that it meets, so it is shown few.
         levels = torch.empty(rows + -rows % 4, inputs, dtype=torch.uint8)
-        # The cast rounds down, so the extra half rounds to the nearest level.
-        levels[:rows] = torch.addcdiv(_MIDDLE, flat, steps)
+        # The cast rounds down, so the extra half rounds to the nearest. It is quicker by int32.
+        levels[:rows] = (flat * steps.reciprocal()).add_(128.5).int()
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 128, self._packed, self._steps, self._zeros,
             None, 1.0, 0, torch.float32, "none", [], "",
@@ -93,8 +91,10 @@ def with_adapter(adapter: Mapping[str, Tensor], device: torch.device) -> MakeLin
     return merged
 
 
-def read_weight(folder: Path, name: str, dtype: torch.dtype = torch.float32) -> Tensor:
+def read_weight(
+    folder: Path, name: str, dtype: torch.dtype = torch.float32, rows: Tensor | None = None
+) -> Tensor:
     # Opened each time, so that the file's pages do not stay mapped as our memory.
     with safe_open(folder / "model.safetensors", "pt") as file:
-        weight: Tensor = file.get_tensor(name).to(dtype, copy=True)
-    return weight
+        weight: Tensor = file.get_tensor(name)
+        return (weight if rows is None else weight[rows]).to(dtype, copy=True)

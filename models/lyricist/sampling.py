@@ -12,7 +12,7 @@ from jamline.models.lyricist.judge import VERDICTS, join_states, merit
 from jamline.models.lyricist.network import Network
 
 _OPENING_TOKENS = 3
-_CROWDING = 0.012
+_CROWDING = 0.12  # many different lines beat a few searched deeply, where the judge errs
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,7 @@ from jamline.models.shelf import Shelf
 from jamline.models.songs.schemes import last_word
 from jamline.models.songs.search import Found
 from jamline.models.writing.embedder import Embedder
-from jamline.models.writing.ranker import KNOWN_LINES
-from jamline.models.writing.twins import KnownLines, are_twins
+from jamline.models.writing.twins import are_twins, known_lines
 from jamline.models.writing.wishes import tidy
 
 _SHORTLIST = 10
@@ -43,7 +42,7 @@ class Setting:
 class Taste:
     def __init__(self, shelf: Shelf, avoid: Sequence[str], *, swearing: bool) -> None:
         self._embed = shelf.get(Embedder)
-        self._known = shelf.get(_load_known_lines)
+        self._known = shelf.get(known_lines)
         self._avoided = set(map(prosody.stem, avoid))
         self._swearing = swearing
 
@@ -84,10 +83,6 @@ class Taste:
             and not self._known.has_twin(text)
             and not any(are_twins(text, other) for other in (*setting.others, *setting.rejected))
         )
-
-
-def _load_known_lines(shelf: Shelf) -> KnownLines:
-    return KnownLines(KNOWN_LINES)
 
 
 def _merit(line: Found, setting: Setting) -> float:

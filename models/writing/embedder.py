@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 from torch.nn import functional as F
 
-from jamline.models.encoder import Encoder, lay_out
+from jamline.models.encoder import LONGEST, Encoder, lay_out, load_tokenizer
 from jamline.models.hub import EMBEDDER_BASE, base_model
 from jamline.models.linear import FloatLinear
 from jamline.models.shelf import Shelf
@@ -16,7 +15,6 @@ from jamline.models.shelf import Shelf
 Vectors = NDArray[np.float32]
 
 _BATCH = 256
-_LONGEST = 64  # tokens
 _REMEMBERED = 2048  # recent and voted lines come back with every clip
 
 
@@ -24,9 +22,7 @@ class Embedder:
     def __init__(self, shelf: Shelf) -> None:
         folder = base_model(EMBEDDER_BASE, shelf.options.models_dir)
         self._encoder = Encoder(folder, lambda _, weight: FloatLinear(weight), {})
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_LONGEST)
+        self._tokenizer = load_tokenizer(folder)
         self._known: dict[str, Vectors] = {}
 
     @torch.inference_mode()
@@ -35,7 +31,7 @@ class Embedder:
         for first in range(0, len(new), _BATCH):
             batch = new[first : first + _BATCH]
             encoded = [encoding.ids for encoding in self._tokenizer.encode_batch(batch)]
-            rows = lay_out(encoded, min(_LONGEST, sum(map(len, encoded))))
+            rows = lay_out(encoded, min(LONGEST, sum(map(len, encoded))))
             self._known.update(zip(batch, F.normalize(self._encoder(rows)).numpy(), strict=True))
         vectors = np.array([self._known[text] for text in texts], np.float32)
         if len(self._known) > _REMEMBERED:

@@ -1,4 +1,4 @@
-"""The second stage: picks what to show from the lines that the judge liked best."""
+"""Picks what to show from the best lines: those that suit the mood, the genre and the session."""
 
 import random
 from collections.abc import Sequence
@@ -7,24 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from jamline.models import prosody
-from jamline.models.hub import WEIGHTS
 from jamline.models.lines import Candidate
 from jamline.models.moods import Mood
 from jamline.models.shelf import Shelf
 from jamline.models.steering import Steering
 from jamline.models.writing.embedder import Embedder, Vectors
 from jamline.models.writing.fit import Fit
-from jamline.models.writing.twins import KnownLines
+from jamline.models.writing.twins import known_lines
 from jamline.models.writing.wear import Wear
-
-KNOWN_LINES = WEIGHTS / "known-lines.safetensors"
 
 _SHORTLIST = 20
 _AIMED_SHORTLIST = 40
 _COMPARED = 40  # recent lines whose meaning a new one must not repeat
 _SAME_MEANING = 0.8
 # In the judge's units, where the best and the tenth best line of a clip lie about 0.2 apart.
-_MOOD_WEIGHT = 0.15
+_MOOD_WEIGHT = 0.2
 _GENRE_WEIGHT = 0.4
 _CHANCE = 0.01
 
@@ -42,7 +39,10 @@ class Ranker:
     def __init__(self, shelf: Shelf) -> None:
         self._embed = shelf.get(Embedder)
         self._fit = shelf.get(Fit)
-        self._known = KnownLines(KNOWN_LINES)
+        self._known = shelf.get(known_lines)
+
+    def is_fresh(self, text: str, wear: Wear) -> bool:
+        return not wear.forbids(text) and not self._known.has_twin(text)
 
     def choose(
         self,
@@ -60,7 +60,7 @@ class Ranker:
         fresh = [
             candidate
             for candidate in sorted(candidates, key=lambda line: wear.cost(line.text) - line.score)
-            if not wear.forbids(candidate.text) and not self._known.has_twin(candidate.text)
+            if self.is_fresh(candidate.text, wear)
         ][: _AIMED_SHORTLIST if aim else _SHORTLIST]
         vectors = self._embed([candidate.text for candidate in fresh])
         merits = self._merits(fresh, vectors, mood, steering, aim)

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +21,7 @@ from jamline.models.writing.embedder import Embedder
 from jamline.models.writing.lexicon import Lexicon
 from jamline.models.writing.orders import plan
 from jamline.models.writing.ranker import Aim, Ranker
+from jamline.models.writing.twins import known_lines
 from jamline.models.writing.wear import Wear
 from jamline.models.writing.wishes import may_yet_meet, meets, tidy
 
@@ -41,6 +41,7 @@ class Writer:
         self._shelf = shelf
         self._embed = shelf.get(Embedder)
         self._lexicon = shelf.get(Lexicon)
+        self._known = shelf.get(known_lines)
         self._ranker = shelf.get(Ranker)
 
     def for_clip(
@@ -133,11 +134,18 @@ class Writer:
         on_subject = set(map(prosody.stem, words))
 
         def flaw(beginning: str) -> float:
-            hopeless = wear.reopens(beginning) or not may_yet_meet(beginning, steering, bpm)
+            hopeless = (
+                wear.reopens(beginning)
+                or self._known.is_retracing(beginning)
+                or not may_yet_meet(beginning, steering, bpm)
+            )
             is_astray = bool(on_subject) and on_subject.isdisjoint(prosody.subjects(beginning))
             return hopeless + wear.cost(beginning) + is_astray * _ASTRAY * beginning.count(" ")
 
-        fits = partial(meets, steering=steering, bpm=bpm)
+        def fits(line: str) -> bool:
+            text = tidy(line)
+            return bool(text and meets(text, steering, bpm) and self._ranker.is_fresh(text, wear))
+
         return Brief(orders, steering, rng.getrandbits(63), samples, flaw, fits)
 
     def _candidates(self, brief: Brief) -> list[Candidate]:
@@ -155,9 +163,8 @@ class Writer:
     def _judged(self, drafts: Sequence[Draft], brief: Brief) -> dict[str, float]:
         scores = {draft.text: draft.quality for draft in drafts if draft.quality is not None}
         if texts := [draft.text for draft in drafts if draft.quality is None]:
-            order = brief.orders[0]
-            judged = self._shelf.get(DefaultLyricist).judge(texts, order.mood, order.genre)
-            scores |= zip(texts, judged, strict=True)
+            judged = self._shelf.get(DefaultLyricist).judge(texts, brief)
+            scores |= {draft.text: draft.quality or 0 for draft in judged}
         return scores
 
     def _engine(self, engine: Engine) -> Lyricist:

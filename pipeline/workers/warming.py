@@ -13,7 +13,7 @@ from jamline.models.values import Value
 from jamline.pipeline.audio import CLIP_SECONDS
 from jamline.pipeline.tasks import Task
 
-BASE_MODELS = (hub.EAR_BASE, hub.EMBEDDER_BASE, hub.LYRICIST_BASE)
+BASE_MODELS = (hub.EAR_BASE, hub.EMBEDDER_BASE, hub.LYRICIST_BASE, hub.CRITIC_BASE)
 
 
 def download_models(options: ModelOptions, names: tuple[str, ...] = BASE_MODELS) -> None:

@@ -45,3 +45,14 @@ class LoraLinear(nn.Module):
         flat = x.flatten(0, -2)
         frozen: Tensor = _Int8Product.apply(flat, self.levels, self.scales)  # type: ignore[no-untyped-call]
         return (frozen + (flat @ self.a.T * ADAPTER_GAIN) @ self.b.T).view(*x.shape[:-1], -1)
+
+
+def trained_parameters(model: nn.Module) -> dict[str, Tensor]:
+    """By their names in an adapter's file."""
+    return {
+        f"{layer.name}.{name}": parameter
+        for layer in model.modules()
+        if isinstance(layer, LoraLinear)
+        for name, parameter in layer.named_parameters()
+        if parameter.requires_grad
+    }

@@ -21,7 +21,7 @@ class Example:
     heading: str
     hints: str
     text: str
-    imitate: float = 1.0  # the weight of its tokens in the language loss
+    imitate: float = 1.0  # the weight of its tokens in the language loss; below 0, it is unlearned
     scores: range | None = None  # where its score lies, if it was graded
     from_corpus: bool | None = None  # None: the judge is not asked
 

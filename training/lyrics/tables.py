@@ -12,9 +12,9 @@ from jamline.models import prosody
 from jamline.models.content import is_allowed
 from jamline.models.genres import Genre
 from jamline.models.moods import Mood
-from jamline.models.writing import fit, lexicon, ranker
+from jamline.models.writing import fit, lexicon
 from jamline.models.writing.embedder import Embedder
-from jamline.models.writing.twins import KnownLines
+from jamline.models.writing.twins import KNOWN_LINES, KnownLines
 from jamline.training.corpus import CorpusLine
 
 
@@ -53,4 +53,4 @@ def save_fit(lines: Sequence[CorpusLine], embed: Embedder, folder: Path) -> None
 
 
 def save_known_lines(texts: Iterable[str], folder: Path) -> None:
-    KnownLines.save(texts, folder / ranker.KNOWN_LINES.name)
+    KnownLines.save(texts, folder / KNOWN_LINES.name)

@@ -1,11 +1,7 @@
 """Tunes an adapter to write lines and, in the same pass, to judge them."""
 
-import logging
 import math
-import shutil
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -16,19 +12,11 @@ from torch.nn import functional as F
 
 from jamline.models.lyricist.judge import Judge, join_states
 from jamline.models.lyricist.llama import Llama
-from jamline.training.lyrics.lora import LoraLinear
+from jamline.training.lyrics.descent import Schedule, compile_layers, descend, restore
+from jamline.training.lyrics.lora import LoraLinear, trained_parameters
 from jamline.training.lyrics.packing import Batch
 
-log = logging.getLogger(__name__)
-
-_CHECKPOINT_STEPS = 100
-
-
-@dataclass(frozen=True, slots=True)
-class Schedule:
-    rate: float = 7e-4
-    final_share: float = 0.0  # of the rate, reached by a straight decline
-    judge_weight: float = 1.0
+_UNLIKELY = 6.0  # nats
 
 
 class Tuner:
@@ -38,29 +26,18 @@ class Tuner:
         self._model = Llama(base, LoraLinear)
         self._judge = Judge(self._model.shape.width)
         self._vocabulary = torch.zeros(0, dtype=torch.long)
-        self._parameters = {
-            f"{layer.name}.{name}": parameter
-            for layer in self._model.modules()
-            if isinstance(layer, LoraLinear)
-            for name, parameter in layer.named_parameters()
-        } | dict(self._judge.named_parameters("judge"))
+        self._parameters = trained_parameters(self._model) | dict(
+            self._judge.named_parameters("judge")
+        )
         if start is not None:
-            self._restore(load_file(start))
-        if shutil.which("g++"):  # fusing the small steps between products saves a third
-            for block in self._model.blocks:
-                block.compile(dynamic=False)
-
-    def _restore(self, saved: dict[str, Tensor]) -> None:
-        self._vocabulary = saved["vocabulary"].long()
-        for name, parameter in self._parameters.items():
-            parameter.data.copy_(saved[name])
-
-    def _state(self, dtype: torch.dtype) -> dict[str, Tensor]:
-        state = {name: value.detach().to(dtype) for name, value in self._parameters.items()}
-        return state | {"vocabulary": self._vocabulary.int()}
+            saved = load_file(start)
+            self._vocabulary = saved["vocabulary"].long()
+            restore(self._parameters, saved)
+        compile_layers(self._model.blocks)
 
     def save(self, path: Path) -> None:
-        save_file(self._state(torch.float16), path)
+        state = {name: value.detach().half() for name, value in self._parameters.items()}
+        save_file(state | {"vocabulary": self._vocabulary.int()}, path)
 
     def _losses(self, batch: Batch, head: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The mean losses: language, judging whole lines, and judging their beginnings."""
@@ -70,6 +47,8 @@ class Tuner:
             logits = last[imitated] @ head.T
         targets = torch.searchsorted(self._vocabulary, batch.targets[imitated])
         surprise = F.cross_entropy(logits.float(), targets, reduction="none")
+        # What is unlearned is let be once it is unlikely, or its loss would fall without end.
+        surprise = surprise.where(batch.weights[imitated] > 0, surprise.clamp_max(_UNLIKELY))
         language = (surprise * batch.weights[imitated]).sum() / imitated.sum().clamp_min(1)
 
         states = join_states(last, middle)
@@ -84,42 +63,17 @@ class Tuner:
         self._vocabulary = torch.cat([self._vocabulary, *used]).unique()
         return self._model.embeddings[self._vocabulary]
 
-    def fit(self, batches: Sequence[Batch], schedule: Schedule, checkpoint: Path) -> None:
-        """One pass over the batches, taken up from `checkpoint` if an earlier one was cut off."""
-        optimizer = torch.optim.AdamW(
-            self._parameters.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True
-        )
-        done = 0
-        if checkpoint.exists():
-            saved = torch.load(checkpoint, weights_only=True)
-            self._restore(saved["weights"])
-            optimizer.load_state_dict(saved["optimizer"])
-            done = saved["step"]
+    def fit(
+        self, batches: Sequence[Batch], schedule: Schedule, checkpoint: Path, judging: float = 1
+    ) -> None:
+        """One pass over the batches. `judging` is the judge's weight against the language's."""
         head = self._head(batches)
-        totals, began = torch.zeros(3), time.monotonic()
-        for step, batch in enumerate(batches[done:], done + 1):
-            decline = 1 - (1 - schedule.final_share) * step / len(batches)
-            optimizer.param_groups[0]["lr"] = schedule.rate * min(step / 20, decline)
-            language, finished, promised = losses = self._losses(batch, head)
-            (language + schedule.judge_weight * (finished + 0.3 * promised)).backward()
-            torch.nn.utils.clip_grad_norm_(self._parameters.values(), 1.0)
-            optimizer.step()
-            optimizer.zero_grad()
-            totals += torch.stack(losses).detach()
-            if step % 20 == 0:
-                log.info(
-                    "Step %d of %d: language %.3f, judge %.3f and %.3f, %.2f s a step",
-                    step,
-                    len(batches),
-                    *(totals / 20).tolist(),
-                    (time.monotonic() - began) / 20,
-                )
-                totals, began = torch.zeros(3), time.monotonic()
-            if step % _CHECKPOINT_STEPS == 0:
-                state = {"weights": self._state(torch.float32), "optimizer": optimizer.state_dict()}
-                torch.save(state | {"step": step}, checkpoint.with_suffix(".part"))
-                checkpoint.with_suffix(".part").replace(checkpoint)
-        checkpoint.unlink(missing_ok=True)
+
+        def losses(batch: Batch) -> dict[str, Tensor]:
+            language, finished, promised = self._losses(batch, head)
+            return {"language": language, "judge": judging * (finished + 0.3 * promised)}
+
+        descend(self._parameters, batches, losses, schedule, checkpoint)
 
     def perplexity(self, batches: Sequence[Batch]) -> float:
         head = self._head(batches)

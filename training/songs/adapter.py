@@ -14,8 +14,9 @@ from jamline.models.songs import script
 from jamline.models.songs.schemes import scheme_of
 from jamline.models.songs.song import Kind, Section, Song
 from jamline.training.corpus import GradedLine, graded_lines
+from jamline.training.lyrics.descent import Schedule
 from jamline.training.lyrics.packing import Batch, Example, pack_after
-from jamline.training.lyrics.tuning import Schedule, Tuner
+from jamline.training.lyrics.tuning import Tuner
 
 log = logging.getLogger(__name__)
 
@@ -39,11 +40,10 @@ def train_adapter(
     tuner = Tuner(base, start)
     batches = [batch for _ in range(epochs) for batch in batches_of(songs, tuner.tokenizer, rng)]
     log.info("Training on %d songs, in %d steps", len(songs), len(batches))
-    schedule = Schedule(rate, final_share=0.05, judge_weight=0.5)
     # Named for the run, so that one on other songs never resumes from it.
     run = zlib.crc32(repr((songs, start, epochs, rate)).encode())
-    tuner.fit(batches, schedule, result.with_name(f"{result.stem}-{run:08x}.checkpoint"))
-
+    checkpoint = result.with_name(f"{result.stem}-{run:08x}.checkpoint")
+    tuner.fit(batches, Schedule(rate, final_share=0.05), checkpoint, judging=0.5)
     tuner.save(result)
 
 

@@ -13,4 +13,4 @@ def test_matches_transformers_whatever_lies_beside_a_text(shelf):
     model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
     states = [model(**tokenizer(text, return_tensors="pt")).last_hidden_state for text in texts]
     expected = torch.nn.functional.normalize(torch.cat([state.mean(1) for state in states]))
-    np.testing.assert_allclose(Embedder(shelf)(texts), expected, atol=2e-4)
+    np.testing.assert_allclose(Embedder(shelf)(texts), expected, atol=1e-5)

@@ -1,7 +1,6 @@
 import pytest
 
-from jamline.models.writing.ranker import KNOWN_LINES
-from jamline.models.writing.twins import KnownLines, are_twins
+from jamline.models.writing.twins import KNOWN_LINES, KnownLines, are_twins
 from jamline.models.writing.wear import Wear
 from jamline.training.corpus import corpus_lines
 
@@ -42,3 +41,10 @@ def test_the_shipped_fingerprints_cover_the_corpus():
     known = KnownLines(KNOWN_LINES)
     assert all(known.has_twin(line.text) for line in corpus_lines()[::-50])
     assert not known.has_twin("The accordion filed for bankruptcy in Lisbon")
+
+
+def test_a_beginning_that_retraces_a_known_line_is_spotted_at_its_sixth_word(tmp_path):
+    KnownLines.save([LINE], tmp_path / "known")
+    known = KnownLines(tmp_path / "known")
+    assert not known.is_retracing("Take your hands off my")
+    assert known.is_retracing("Now take your hands off my mother's")

@@ -5,9 +5,11 @@ import re
 import pytest
 
 from jamline.models import prosody
-from jamline.models.engines import Draft
+from jamline.models.engines import Brief, Draft, Order
+from jamline.models.genres import Genre
 from jamline.models.lines import LineMemory
 from jamline.models.lyricist.engine import DefaultLyricist
+from jamline.models.lyricist.prompts import Hints
 from jamline.models.moods import Mood
 from jamline.models.steering import Steering
 from jamline.models.writing.twins import are_twins
@@ -77,6 +79,18 @@ def test_a_next_line_rhymes(shelf):
         line, Mood.WISTFUL, Steering(), LineMemory(), follow=True, show=2, candidates=40, seed=1
     )
     assert written.shown and all(prosody.rhymes(text, line) for text in texts(written))
+
+
+def test_the_critic_prefers_sense_and_reads_only_what_could_be_shown(shelf):
+    sound, slipped = "I kept your voice and lost the message", "I kept your voice until the is"
+    unfit = "I rinse your glass and leave it wet"
+    order = Order(Mood.LONELY, Genre.FOLK, Hints(), 100)
+    brief = Brief((order,), Steering(), 0, fits=lambda text: text != unfit)
+    lyricist = shelf.get(DefaultLyricist)
+    first, second, unread = lyricist.judge([sound, slipped, unfit], brief)
+    [read] = lyricist.judge([unfit], Brief((order,), Steering(), 0))
+    assert first.quality > second.quality + 0.1
+    assert read.quality > unread.quality
 
 
 def test_says_so_when_nothing_fits(write, offer):

@@ -1,12 +1,15 @@
+import math
 import random
+from dataclasses import replace
 
 import pytest
 import torch
 
 from jamline.models.lyricist.network import Network
 from jamline.models.lyricist.sampling import Sampler, Sampling
+from jamline.training.lyrics.descent import Schedule
 from jamline.training.lyrics.packing import Example, pack
-from jamline.training.lyrics.tuning import Schedule, Tuner
+from jamline.training.lyrics.tuning import Tuner
 from tests.tiny_llama import save_tiny_llama
 
 SAD = ["The rain keeps your chair", "The rain knows", "Cold tea by the door"]
@@ -43,6 +46,19 @@ def test_the_judge_learns_grades_and_agrees_with_itself(sampler):
     *again, broken = sampler.judge("sad\n", [*(sample.text for sample in samples), BROKEN])
     assert again == pytest.approx([sample.quality for sample in samples], abs=0.02)
     assert broken < 0.2 and max(again) > 0.8
+
+
+def test_a_poor_line_is_unlearned_but_not_without_end(tmp_path):
+    kept, poor = (Example("sad", "\n", text) for text in SAD[:2])
+    folder, surprises = save_tiny_llama(tmp_path), []
+    with torch.compiler.set_stance("force_eager"):
+        tuner = Tuner(folder)
+        for examples in ([kept, poor], [kept, replace(poor, imitate=-0.5)]):
+            batches = pack(examples * 300, tuner.tokenizer, random.Random(0), 3, 32)
+            tuner.fit(batches, Schedule(rate=6e-3), folder / "checkpoint")
+            asked = pack([poor], tuner.tokenizer, random.Random(0), 3, 32)
+            surprises.append(math.log(tuner.perplexity(asked)))
+    assert surprises[0] + 0.5 < surprises[1] < 6
 
 
 def test_a_packed_line_sees_its_heading_and_no_other_line(tmp_path):
