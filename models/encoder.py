@@ -1,8 +1,7 @@
 """A lean encoder of BERT's kind, without the seconds that importing transformers takes."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +10,8 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from jamline.models.linear import MakeLinear, read_weight
+from jamline.models.linear import MakeLinear
+from jamline.models.weight_file import WeightFile
 
 LONGEST = 64  # tokens of a text
 
@@ -51,8 +51,8 @@ def lay_out(encoded: Sequence[Sequence[int]], length: int) -> Rows:
     return Rows(*torch.tensor(padded).permute(2, 0, 1).contiguous())
 
 
-def _norm(read: Callable[[str], Tensor], name: str, epsilon: float) -> nn.Module:
-    state = {part: read(f"{name}.LayerNorm.{part}") for part in ("weight", "bias")}
+def _norm(file: WeightFile, name: str, epsilon: float) -> nn.Module:
+    state = {part: file.read(f"{name}.LayerNorm.{part}") for part in ("weight", "bias")}
     norm = nn.LayerNorm(len(state["bias"]), epsilon).requires_grad_(False)
     norm.load_state_dict(state)
     return norm
@@ -87,7 +87,7 @@ class Layer(nn.Module):
         self,
         index: int,
         config: Mapping[str, Any],
-        read: Callable[[str], Tensor],
+        file: WeightFile,
         make: MakeLinear,
         saved: Mapping[str, Tensor],
     ) -> None:
@@ -95,24 +95,21 @@ class Layer(nn.Module):
         self.heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         prefix = f"encoder.layer.{index}."
 
-        def joined(parts: Sequence[str], kind: str) -> Tensor:
-            return torch.cat([read(f"{prefix}{part}.{kind}") for part in parts])
+        def dense(name: str, parts: Sequence[str]) -> Dense:
+            weight = file.lend(f"{prefix}{part}.weight" for part in parts)
+            bias = torch.cat([file.read(f"{prefix}{part}.bias") for part in parts])
+            return Dense(f"{index}.{name}", weight, bias, make, saved)
 
-        self.qkv, self.out, self.up, self.down = (
-            Dense(f"{index}.{name}", joined(parts, "weight"), joined(parts, "bias"), make, saved)
-            for name, parts in _FUSED.items()
-        )
-        self.attention_norm = _norm(read, f"{prefix}attention.output", epsilon)
-        self.norm = _norm(read, f"{prefix}output", epsilon)
+        self.qkv, self.out, self.up, self.down = (dense(*each) for each in _FUSED.items())
+        self.attention_norm = _norm(file, f"{prefix}attention.output", epsilon)
+        self.norm = _norm(file, f"{prefix}output", epsilon)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        queries, keys, values = (
-            self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        )
+        qkv = self.qkv(x).unflatten(-1, (3, self.heads, -1))
+        queries, keys, values = qkv.permute(2, 0, 3, 1, 4)
         scores = queries @ keys.mT * queries.shape[-1] ** -0.5 + mask
-        x = self.attention_norm(
-            x + self.out((scores.softmax(-1) @ values).transpose(1, 2).flatten(2))
-        )
+        attended = (scores.softmax(-1) @ values).transpose(1, 2).flatten(2)
+        x = self.attention_norm(x + self.out(attended))
         mixed: Tensor = self.norm(x + self.down(F.gelu(self.up(x))))
         return mixed
 
@@ -128,26 +125,24 @@ class Encoder(nn.Module):
         config = json.loads((folder / "config.json").read_text("utf-8"))
         is_roberta = config["model_type"] == "roberta"
         self.width: int = config["hidden_size"]
-
-        def read(name: str, rows: Tensor | None = None) -> Tensor:
-            return read_weight(folder, "roberta." * is_roberta + name, rows=rows)
-
-        # Looked up in the file each time: a clip needs a hundred rows of a table of 200 MB.
-        self._words = partial(read, "embeddings.word_embeddings.weight")
+        prefix = "roberta." if is_roberta else ""
+        self._file = WeightFile(folder, prefix)
+        file = WeightFile(folder, prefix)  # apart, so that what it lends is freed after loading
         first = config["pad_token_id"] + 1 if is_roberta else 0
-        places = read("embeddings.position_embeddings.weight")[first:]
-        self.register_buffer("places", places + read("embeddings.token_type_embeddings.weight")[0])
-        self.norm = _norm(read, "embeddings", config["layer_norm_eps"])
+        places = file.read("embeddings.position_embeddings.weight")[first:]
+        kinds = file.read("embeddings.token_type_embeddings.weight")
+        self.register_buffer("places", places + kinds[0])
+        self.norm = _norm(file, "embeddings", config["layer_norm_eps"])
         self.layers = nn.ModuleList(
-            Layer(index, config, read, make, saved)
+            Layer(index, config, file, make, saved)
             for index in range(config["num_hidden_layers"])[:layers]
         )
 
     def forward(self, rows: Rows) -> Tensor:
         """Each text's mean state."""
-        words, positions, owners = (
-            field.to(self.places.device) for field in (self._words(rows.tokens), *rows[1:])
-        )
+        # Looked up in the file each time: a clip needs a hundred rows of a table of 200 MB.
+        words = self._file.mapped("embeddings.word_embeddings.weight")[rows.tokens]
+        words, positions, owners = (each.to(self.places.device) for each in (words, *rows[1:]))
         together = owners[:, :, None] == owners[:, None, :]
         mask = torch.where(together, 0.0, -1e9)[:, None]
         x: Tensor = self.norm(words + self.places[positions])

@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 import torch
-from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-# Makes a layer from its name, such as "3.qkv", and its weight, [outputs, inputs].
+# Makes a layer from its name, such as "3.qkv", and its weight, [outputs, inputs], which is lent.
 MakeLinear = Callable[[str, Tensor], nn.Module]
 
 # An adapter changes a matrix by ADAPTER_GAIN * b @ a.
@@ -61,7 +59,7 @@ class FloatLinear(nn.Module):
 
     def __init__(self, weight: Tensor) -> None:
         super().__init__()
-        self.register_buffer("weight", weight)
+        self.register_buffer("weight", weight.clone())
 
     def forward(self, x: Tensor) -> Tensor:
         return F.linear(x, self.weight)
@@ -89,12 +87,3 @@ def with_adapter(adapter: Mapping[str, Tensor], device: torch.device) -> MakeLin
         return fastest_linear(weight, device)
 
     return merged
-
-
-def read_weight(
-    folder: Path, name: str, dtype: torch.dtype = torch.float32, rows: Tensor | None = None
-) -> Tensor:
-    # Opened each time, so that the file's pages do not stay mapped as our memory.
-    with safe_open(folder / "model.safetensors", "pt") as file:
-        weight: Tensor = file.get_tensor(name)
-        return (weight if rows is None else weight[rows]).to(dtype, copy=True)

@@ -5,7 +5,6 @@ multiplied: that is where a CPU's time goes.
 """
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from jamline.models.linear import MakeLinear, read_weight
+from jamline.models.linear import MakeLinear
+from jamline.models.weight_file import WeightFile
 
 _FUSED = {
     "qkv": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
@@ -41,18 +41,16 @@ class Block(nn.Module):
     attention_gain: Tensor
     mlp_gain: Tensor
 
-    def __init__(
-        self, shape: Shape, index: int, read: Callable[[str], Tensor], make: MakeLinear
-    ) -> None:
+    def __init__(self, shape: Shape, index: int, file: WeightFile, make: MakeLinear) -> None:
         super().__init__()
         self.shape = shape
         prefix = f"model.layers.{index}."
         self.qkv, self.out, self.gate_up, self.down = (
-            make(f"{index}.{name}", torch.cat([read(prefix + part) for part in parts]))
+            make(f"{index}.{name}", file.lend(f"{prefix}{part}.weight" for part in parts))
             for name, parts in _FUSED.items()
         )
-        self.register_buffer("attention_gain", read(prefix + "input_layernorm"))
-        self.register_buffer("mlp_gain", read(prefix + "post_attention_layernorm"))
+        self.register_buffer("attention_gain", file.read(f"{prefix}input_layernorm.weight"))
+        self.register_buffer("mlp_gain", file.read(f"{prefix}post_attention_layernorm.weight"))
 
     def forward(
         self, x: Tensor, cos: Tensor, sin: Tensor, mask: Tensor, cache: Tensor | None
@@ -95,13 +93,10 @@ class Llama(nn.Module):
             config["rope_theta"],
             config["rms_norm_eps"],
         )
-
-        def read(name: str, dtype: torch.dtype = torch.float32) -> Tensor:
-            return read_weight(folder, f"{name}.weight", dtype)
-
-        self.blocks = nn.ModuleList(Block(shape, i, read, make) for i in range(shape.layers))
-        self.register_buffer("embeddings", read("model.embed_tokens", torch.bfloat16))
-        self.register_buffer("final_gain", read("model.norm"))
+        file = WeightFile(folder)
+        self.blocks = nn.ModuleList(Block(shape, i, file, make) for i in range(shape.layers))
+        self.register_buffer("embeddings", file.read("model.embed_tokens.weight", torch.bfloat16))
+        self.register_buffer("final_gain", file.read("model.norm.weight"))
         steps = torch.arange(0, shape.head_width, 2) / shape.head_width
         self.register_buffer("frequencies", shape.rope_theta**-steps)
 
