@@ -28,6 +28,7 @@ from jamline.models.writing.wishes import may_yet_meet, meets, tidy
 NOTHING_FITS = "No fresh line fitted what you asked for: loosen the metre, rhyme or words to avoid."
 
 _SPARES = 8
+_GOOD_SPARE = 0.56  # about what a hurried search finds
 _SAME_MOOD = 0.5  # the distance within which a spare line still suits the music
 _RELATED_WORDS = 14
 _LITERAL = 0.3  # the share of clips that are asked for the theme's very words
@@ -54,22 +55,27 @@ class Writer:
         show: int,
         candidates: int,
         seed: int,
+        thrifty: bool = False,
     ) -> Written:
+        """If `thrifty`, nothing is written while good spare lines last."""
         mood = heard.mood
         assert mood is not None  # music always has one
         rng = random.Random(seed)
         aim = _aim(steering, memory.liked, rng)
-        brief = self._brief(mood, heard.bpm, steering, aim, memory, candidates, rng, samples)
-        written = self._candidates(brief)
+
+        def chosen(new: list[Candidate], old: list[Candidate]) -> Written:
+            distinct = {line.text: line for line in (*old, *new)}.values()
+            fitting = [line for line in distinct if meets(line.text, steering, heard.bpm)]
+            shown, rest = self._ranker.choose(fitting, mood, steering, aim, memory.shown, show, rng)
+            kept = memory.model_copy(update={"spare": tuple(rest[:_SPARES])})
+            return _written(new, shown, show, kept)
+
         spare = [old for old in memory.spare if math.dist(old.mood.place, mood.place) < _SAME_MOOD]
-        fitting = [
-            candidate
-            for candidate in {line.text: line for line in (*spare, *written)}.values()
-            if meets(candidate.text, steering, heard.bpm)
-        ]
-        shown, rest = self._ranker.choose(fitting, mood, steering, aim, memory.shown, show, rng)
-        memory = memory.model_copy(update={"spare": tuple(rest[:_SPARES])})
-        return _written(written, shown, show, memory)
+        good = [line for line in spare if line.score >= _GOOD_SPARE]
+        if thrifty and good and len((saved := chosen([], good)).shown) == show:
+            return saved
+        brief = self._brief(mood, heard.bpm, steering, aim, memory, candidates, rng, samples)
+        return chosen(self._candidates(brief), spare)
 
     def more(
         self,

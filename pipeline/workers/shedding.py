@@ -7,8 +7,9 @@ from jamline.pipeline import metrics
 from jamline.pipeline.tasks import ClipTask, Result, Task
 
 _SECONDS_A_TASK = 0.5
-# From this many seconds of backlog, the share of its candidates that a clip starts.
-_STEPS = ((2.5, 0.25), (1.25, 0.5), (0.45, 1.0))
+# Each step is taken from this many seconds of backlog.
+_THRIFTY_S, _LIGHT_S = 0.1, 0.7
+_SHARES = ((2.5, 0.25), (1.5, 0.5))  # of its candidates that a clip starts
 
 
 class LiveClipTask(ClipTask):
@@ -18,13 +19,13 @@ class LiveClipTask(ClipTask):
 def lightened(task: Task[Result], waited_s: float, behind: int = 0) -> Task[Result]:
     """The task as it should be done, having waited so long with so many others behind it."""
     backlog_s = waited_s + behind * _SECONDS_A_TASK
-    share = next((share for from_s, share in _STEPS if backlog_s >= from_s), None)
-    if share is None or not isinstance(task, LiveClipTask) or not task.candidates:
+    if backlog_s < _THRIFTY_S or not isinstance(task, LiveClipTask) or not task.candidates:
         return task
     metrics.CLIPS_LIGHTENED.inc()
     steering = task.steering
-    if steering.engine is Engine.DEFAULT:
+    if backlog_s >= _LIGHT_S and steering.engine is Engine.DEFAULT:
         steering = steering.model_copy(update={"engine": Engine.LIGHT})
+    share = next((share for from_s, share in _SHARES if backlog_s >= from_s), 1)
     candidates = max(1, round(task.candidates * share))
-    lighter = task.model_copy(update={"steering": steering, "candidates": candidates})
-    return cast(Task[Result], lighter)
+    changes = {"thrifty": True, "steering": steering, "candidates": candidates}
+    return cast(Task[Result], task.model_copy(update=changes))

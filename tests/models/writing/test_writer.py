@@ -20,7 +20,7 @@ from jamline.training.lyrics.rehearsal import groove
 
 @pytest.fixture
 def write(shelf):
-    def write(steering=None, memory=None, mood=Mood.LONELY, show=2, candidates=40):
+    def write(steering=None, memory=None, mood=Mood.LONELY, show=2, candidates=40, **how):
         return shelf.get(Writer).for_clip(
             groove(mood),
             None,
@@ -29,6 +29,7 @@ def write(shelf):
             show=show,
             candidates=candidates,
             seed=7,
+            **how,
         )
 
     return write
@@ -117,3 +118,13 @@ def test_a_spare_line_waits_only_while_the_mood_holds(write, offer):
     offer()
     assert texts(write(memory=memory)) == ["The stairwell kept your cough"]
     assert texts(write(memory=memory, mood=Mood.EUPHORIC)) == []
+
+
+def test_a_busy_worker_shows_a_good_spare_and_writes_only_when_none_is_left(write, offer):
+    offer("The stairwell kept your cough", "Nobody rings the laundromat", "A bus, a bus, a Monday")
+    memory = write(show=1).memory
+    offer("My radiator taps for someone else")
+    saved = write(memory=memory, show=1, thrifty=True)
+    assert (texts(saved), saved.candidates) == (["Nobody rings the laundromat"], ())
+    fresh = write(memory=saved.memory, show=1, thrifty=True)
+    assert texts(fresh) == ["My radiator taps for someone else"]
