@@ -32,7 +32,7 @@ def lyricist(
         Path, typer.Option(help="For checkpoints and the weights.", file_okay=False)
     ] = Path("runs/lyricist"),
 ) -> None:
-    """Train the lyricist and its ranker on the corpus and its grades. Rerun it to resume."""
+    """Train the lyricist and its critic on the corpus and its grades. Rerun it to resume."""
     from jamline.training.lyrics.recipe import train_all
 
     weights = train_all(_shelf(), out)

@@ -44,8 +44,8 @@ def _load_critic(shelf: Shelf) -> Critic:
 
 
 class DefaultLyricist:
-    sampling, strict_sampling = _search(0.28, 12, first=2), _patient_search(0.52)
-    reviewed = 0.16  # the share of the lines started that the critic may read
+    sampling, strict_sampling = _search(0.24, 12, first=2), _patient_search(0.52)
+    reviewed = 0.15  # the share of the lines started that the critic may read
 
     def __init__(self, shelf: Shelf) -> None:
         self._sampler = shelf.get(_load_sampler)

@@ -32,7 +32,7 @@ _FROZEN_LAYERS = 6  # the first ones, which need no backward pass
 _CALIBRATION_LINES = 64
 _USUAL_LOGITS = (3.8, 1.5, -0.3, -1.5, -4.0)
 _CORPUS_CHANCES = (1.0, 0.99, 0.88, 0.6, 0.1)
-_REWRITES = range(39_040, 44_406)  # near misses made into keepers, in the lyricist's own manner
+REWRITES = range(39_040, 44_406)  # near misses made into keepers, in the lyricist's own manner
 _EVERY = (1.0,) * (TOP_SCORE + 1)
 
 
@@ -47,7 +47,7 @@ class Stage:
 STAGES = (
     Stage(
         dict.fromkeys(("round-2", "round-3"), (0.8, 0.7, 0.35, 0.6, 1, 1)),
-        _REWRITES,
+        REWRITES,
         1000,
         Schedule(5e-4, 0.4),
     ),
@@ -59,14 +59,14 @@ STAGES = (
     ),
     Stage(
         {"round-5": _EVERY} | dict.fromkeys(("round-2", "round-3"), (0.2, 0.3, 0, 0.4, 0, 0)),
-        _REWRITES,
+        REWRITES,
         600,
         Schedule(3e-4, 0.15),
     ),
-    Stage({"round-6": _EVERY}, _REWRITES, 0, Schedule(2e-4, 0.15)),
+    Stage({"round-6": _EVERY}, REWRITES, 0, Schedule(2e-4, 0.15)),
     Stage(
         dict.fromkeys(("round-7", "round-8", "round-9", "round-10"), (1, 1, 0.7, 0.7, 1, 1)),
-        _REWRITES,
+        REWRITES,
         0,
         Schedule(2.5e-4, 0.05),
     ),

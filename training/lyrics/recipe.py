@@ -10,9 +10,10 @@ from pathlib import Path
 from jamline.models.hub import CRITIC_BASE, LYRICIST_BASE, base_model
 from jamline.models.lyricist.engine import ADAPTER, CRITIC_ADAPTER
 from jamline.models.shelf import Shelf
+from jamline.models.writing import habits
 from jamline.models.writing.embedder import Embedder
 from jamline.training.corpus import CorpusLine, corpus_lines, graded_lines
-from jamline.training.lyrics.critic import train_critic
+from jamline.training.lyrics.critic import REWRITES, train_critic
 from jamline.training.lyrics.descent import Schedule
 from jamline.training.lyrics.examples import imitation, judgement, thinned
 from jamline.training.lyrics.packing import Example, pack
@@ -22,6 +23,7 @@ from jamline.training.lyrics.tuning import Tuner
 log = logging.getLogger(__name__)
 
 _ROWS, _ROW_LENGTH = 8, 64
+_NEARLY_A_KEEPER = 3
 _HELD_OUT = 60  # one corpus line in so many is kept for measuring perplexity
 
 
@@ -103,6 +105,10 @@ def save_tables(shelf: Shelf, folder: Path) -> None:
     save_fit(lines[::2], embed, folder)  # half the corpus is plenty for linear probes
     # Graded lines are where the search likes to go, so they would reach band after band.
     save_known_lines((line.text for line in (*lines, *graded_lines())), folder)
+    latest = [line for line in graded_lines() if line.writer in STAGES[-1].writers]
+    favoured = [line.text for line in latest if line.scores[0] >= _NEARLY_A_KEEPER]
+    original = [line.text for line in lines[: REWRITES.start]]  # rewrites share its habits
+    habits.save_habits(favoured, original, folder / habits.PATH.name)
 
 
 def train_all(shelf: Shelf, folder: Path) -> Path:

@@ -26,7 +26,7 @@ _STARTED = 200
 
 
 def draw_round(shelf: Shelf, folder: Path, each: int, seed: int) -> Path:
-    """A sheet of the judge's `each` best new lines for every mood and genre."""
+    """A sheet of the lyricist's `each` best new lines for every mood and genre."""
     rng = random.Random(seed)
     seen = set().union(*(fingerprints(line.text) for line in (*corpus_lines(), *graded_lines())))
     items: list[Item] = []

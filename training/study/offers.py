@@ -29,8 +29,11 @@ def write(
 def berts_choice(shelf: Shelf, written: Written, heard: Heard, shown: Sequence[str]) -> str | None:
     """The candidate that the BERT ranker likes best, of those that a jam could show."""
     from jamline.models.lyricjam.bert import trained_ranker
+    from jamline.training.lyricjam.journal import mixed_precision
 
     texts = [line.text for line in written.candidates if line.text not in shown]
     texts = [text for text in texts if meets(text, Steering(), heard.bpm)]
-    qualities = shelf.get(trained_ranker).qualities(texts)
+    ranker = shelf.get(trained_ranker)
+    with mixed_precision(ranker.model.device):
+        qualities = ranker.qualities(texts)
     return max(zip(qualities, texts, strict=True), default=(0, None))[1]

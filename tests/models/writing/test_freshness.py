@@ -1,5 +1,9 @@
+import json
+
 import pytest
 
+from jamline.models import prosody
+from jamline.models.writing.habits import save_habits
 from jamline.models.writing.twins import KNOWN_LINES, KnownLines, are_twins
 from jamline.models.writing.wear import Wear
 from jamline.training.corpus import corpus_lines
@@ -35,6 +39,17 @@ def test_recent_words_wear_most():
     assert (
         wear.cost("A coat of frost") > wear.cost("A river of frost") > wear.cost("A field of frost")
     )
+
+
+def test_a_pet_word_costs_from_the_first_line_unless_the_band_asked_for_it():
+    assert Wear([]).cost("Feed the grudge") > Wear([]).cost("Feed the heron") == 0
+    assert Wear([], prosody.subjects("a grudge")).cost("Feed the grudge") == 0
+
+
+def test_habits_are_what_is_written_more_often_than_the_corpus_has_it(tmp_path):
+    corpus = ["Rain on the roof", "Snow on the road"] * 50
+    save_habits(["Rain on the kettle", "Snow on the road"] * 50, corpus, tmp_path / "habits")
+    assert list(json.loads((tmp_path / "habits").read_text())) == [prosody.stem("kettle")]
 
 
 def test_the_shipped_fingerprints_cover_the_corpus():
