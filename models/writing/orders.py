@@ -1,9 +1,11 @@
 """Decides what to ask the lyricist for."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Mapping
 
+from jamline.models import prosody
 from jamline.models.engines import Order
 from jamline.models.genres import Genre
 from jamline.models.lyricist.prompts import Hints
@@ -35,6 +37,15 @@ def plan(
     ]
     shares = Counter(kinds[index % prompts] for index in range(count))
     return tuple(Order(mood, genre, hints, share) for (genre, hints), share in shares.items())
+
+
+def phrases_of(theme: str) -> list[str]:
+    """A short phrase is asked for whole: neither word of "outer space" means it alone."""
+    phrases = []
+    for part in re.split(r"[,;/&]|\band\b", theme.casefold()):
+        words = [word for word in prosody.words(part) if word not in ("a", "an", "the")]
+        phrases += [" ".join(words)] if len(words) == 2 else prosody.content_words(part)
+    return phrases
 
 
 def _pick(weights: Mapping[str, float], rng: random.Random) -> str | None:

@@ -32,7 +32,7 @@ class Aim:
 
     text: str
     pull: float = 1.8
-    enough: float = 0.45  # past this closeness, closer is no better
+    enough: float = 0.5  # past this closeness, closer is no better
 
 
 class Ranker:

@@ -1,6 +1,7 @@
 """The checks that a line must pass to be shown: what the band asked for is enforced here."""
 
 import re
+from itertools import pairwise
 
 from jamline.models import prosody
 from jamline.models.content import is_allowed
@@ -9,6 +10,7 @@ from jamline.models.steering import Steering
 _LYRIC = re.compile(r"[^\W_](?:[^\W_]|[ ,.'?!:;-])*|'\w(?:[^\W_]|[ ,.'?!:;-])*")
 _FIGURES = re.compile(r"\d+")
 _LONGEST = 120
+_OWNERS = frozenset({"my", "our", "your", "his", "her", "their"})
 
 
 def tidy(text: str) -> str | None:
@@ -47,5 +49,13 @@ def _uses_unwanted(text: str, steering: Steering) -> bool:
     # A figure has no one way to be sung, and the model's figures seldom add up.
     if set(_FIGURES.findall(text)) - set(_FIGURES.findall(steering.theme)):
         return True
+    asked = _owned(steering.theme)
+    if {thing for _, thing in asked} & {thing for _, thing in _owned(text) - asked}:
+        return True  # a line about "your father" is not on the theme "my father"
     used = map(prosody.stem, prosody.words(text))
     return not {*map(prosody.stem, steering.avoid)}.isdisjoint(used)
+
+
+def _owned(text: str) -> set[tuple[str, str]]:
+    pairs = pairwise(prosody.words(text))
+    return {(owner, prosody.stem(thing)) for owner, thing in pairs if owner in _OWNERS}

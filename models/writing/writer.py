@@ -19,7 +19,7 @@ from jamline.models.steering import Engine, Steering
 from jamline.models.writing.chat import ChatLyricist
 from jamline.models.writing.embedder import Embedder
 from jamline.models.writing.lexicon import Lexicon
-from jamline.models.writing.orders import plan
+from jamline.models.writing.orders import phrases_of, plan
 from jamline.models.writing.ranker import Aim, Ranker
 from jamline.models.writing.twins import known_lines
 from jamline.models.writing.wear import Wear
@@ -31,6 +31,7 @@ _SPARES = 8
 _GOOD_SPARE = 0.56  # about what a hurried search finds
 _SAME_MOOD = 0.5  # the distance within which a spare line still suits the music
 _RELATED_WORDS = 14
+_OWN_WEIGHT = 1.5  # of a subject's own words, against as much for all the related ones
 _LITERAL = 0.3  # the share of clips that are asked for the theme's very words
 _ASTRAY = 0.04  # for each word that a line has gone without touching its subject
 _LEAN_A_VOTE, _MOST_LEAN = 0.1, 0.5  # the share of clips that lean towards a liked line
@@ -120,11 +121,11 @@ class Writer:
         endings = self._lexicon.rhymes(steering.rhyme, mood, meaning) if steering.rhyme else {}
         words: dict[str, float] = {}
         if aim is not None and meaning is not None and (steering.theme or not endings):
-            own = prosody.content_words(aim.text)
+            own = phrases_of(steering.theme) or prosody.content_words(aim.text)
             if not (own and steering.theme and rng.random() < _LITERAL):
                 related = self._lexicon.near(meaning, mood, _RELATED_WORDS)
                 words = {word: 1 / (4 + rank) for rank, word in enumerate(related)}
-            words |= {word: 1 / len(own) for word in own}
+            words |= {word: _OWN_WEIGHT / len(own) for word in own}
         wear = Wear(memory.shown, prosody.subjects(steering.theme))
         avoided = set(map(prosody.stem, steering.avoid))
         words, endings = (
@@ -137,7 +138,7 @@ class Writer:
             for weights in (words, endings)
         )
         orders = plan(mood, steering, count, rng, words, endings)
-        on_subject = set(map(prosody.stem, words))
+        on_subject = {prosody.stem(word) for phrase in words for word in phrase.split()[-1:]}
 
         def flaw(beginning: str) -> float:
             hopeless = (

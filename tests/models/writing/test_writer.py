@@ -12,6 +12,7 @@ from jamline.models.lyricist.engine import DefaultLyricist
 from jamline.models.lyricist.prompts import Hints
 from jamline.models.moods import Mood
 from jamline.models.steering import Steering
+from jamline.models.writing.orders import phrases_of
 from jamline.models.writing.twins import are_twins
 from jamline.models.writing.writer import NOTHING_FITS, Writer
 from jamline.training.corpus import corpus_lines
@@ -110,6 +111,16 @@ def test_figures_are_shown_only_if_the_theme_has_them(write, offer):
     offer("The stairwell still thinks it's 1999")
     assert texts(write()) == []
     assert texts(write(Steering(theme="1999"))) == ["The stairwell still thinks it's 1999"]
+
+
+def test_a_short_phrase_in_a_theme_is_kept_whole():
+    theme = "Outer space, the ocean and a letter from my sister"
+    assert phrases_of(theme) == ["outer space", "ocean", "letter", "sister"]
+
+
+def test_a_theme_keeps_its_owner(write, offer):
+    offer("The stairwell has your father's cough", "Your stairwell knew my father")
+    assert texts(write(Steering(theme="My father"))) == ["Your stairwell knew my father"]
 
 
 def test_a_spare_line_waits_only_while_the_mood_holds(write, offer):
