@@ -2,6 +2,7 @@
 
 The model is not told the rhyme. Wherever a line has room for just one more word, every rhyme is
 weighed there by the model's own odds, so the rhymes that win are those a sentence was heading for.
+Telling it a rhyme to head for gave worse lines.
 """
 
 import re
