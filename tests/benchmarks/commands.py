@@ -65,7 +65,7 @@ async def measure(folder, clips_of_each):
             ends = cycle(["Last", "First"])
             jobs = {
                 "session": lambda: ann.run("/lyrics session"),
-                "session, all candidates": lambda: ann.run("/lyrics session", show="all"),
+                "export all candidates": lambda: ann.run("/lyrics export", show="all"),
                 "turn a page": lambda: ann.press(page, next(ends)),
                 "top": lambda: ann.run("/lyrics top"),
                 "search": lambda: ann.run("/lyrics search", words="night"),

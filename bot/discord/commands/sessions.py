@@ -9,7 +9,7 @@ from discord import app_commands
 from jamline.bot.discord import choosing, groups
 from jamline.bot.discord.actions import action, view_of
 from jamline.bot.discord.audience import Viewer, find_session, viewer_of
-from jamline.bot.discord.calls import Call, think, update
+from jamline.bot.discord.calls import Call, reply, think, update
 from jamline.bot.discord.commands.cards import line_menu
 from jamline.bot.discord.commands.keeping import export_files, send_files
 from jamline.bot.discord.commands.paging import page_buttons, page_note
@@ -80,8 +80,12 @@ async def _show(call: Call, session: Session, viewer: Viewer, only: LineFilter) 
         await store.clips.summary(session, only.take)  # says so if there is no such take
     await think(call, private=private)
     content, view = await _page(store, session, only, 1)
+    is_long = only.which is Which.ALL  # its file can take seconds, so the page goes ahead
+    if is_long:
+        await reply(call, content, private=private, view=view)
+        content = small("All of them, as a file")
     files = await export_files(call, session, Format.TXT, only)
-    await send_files(call, content, files, private=private, view=view)
+    await send_files(call, content, files, private=private, view=None if is_long else view)
 
 
 @groups.lyrics.command(description="Read a jam's lines, and get them as a file")

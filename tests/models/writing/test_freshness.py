@@ -35,9 +35,9 @@ def test_an_opening_rests_and_then_returns():
 
 
 def test_recent_words_wear_most():
-    wear = Wear(["The river froze", *["Something else again"] * 20, "Two coats, one hook"])
+    wear = Wear(["The ditch froze", *["Something else again"] * 20, "Two coats, one hook"])
     assert (
-        wear.cost("A coat of frost") > wear.cost("A river of frost") > wear.cost("A field of frost")
+        wear.cost("A coat of frost") > wear.cost("A ditch of frost") > wear.cost("A fleck of frost")
     )
 
 
