@@ -84,5 +84,5 @@ class DefaultLyricist:
 
 
 class LightLyricist(DefaultLyricist):
-    sampling, strict_sampling = _search(0.14, 10, first=1), _patient_search(0.25)
-    reviewed = 0.06
+    sampling, strict_sampling = _search(0.11, 10, first=1), _patient_search(0.25)
+    reviewed = 0.04

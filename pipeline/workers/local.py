@@ -18,6 +18,8 @@ STUDIO_IDLE_SECONDS = 120
 STUDIO_HANG_SECONDS = 1800  # a diffusion model on a CPU takes many minutes
 _MOST_THREADS = 4  # the matrices are too small to keep more busy
 _KERNELS, _FEW_KERNELS = 160, 24
+# Idle threads sleep, but not between one product and the next: waking them is slow.
+_BRIEF_SPIN = {"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "20000"}
 JAM_OVER_SECONDS = 25  # without a live task
 _NO_ROOM = "This server has memory for a jam or a song, not both: ask again after the jam."
 
@@ -62,10 +64,8 @@ class LocalWorker:
     ) -> None:
         environment = worker_environment(settings)
         niceness = (10, 19) if settings.low_priority else (0, 19)
-        # A waiting thread of the studio's must not spin on a core that the lines need.
-        studio_environment = (
-            environment | _kernel_cache(_FEW_KERNELS) | {"OMP_WAIT_POLICY": "PASSIVE"}
-        )
+        # A waiting thread of the studio's must not spin long on a core that the lines need.
+        studio_environment = environment | _kernel_cache(_FEW_KERNELS) | _BRIEF_SPIN
         self._live = _Lane(Launch(module, environment, niceness[0], settings.hang_seconds, warm_up))
         self._studio = _Lane(Launch(module, studio_environment, niceness[1], STUDIO_HANG_SECONDS))
         self._warm_up = warm_up

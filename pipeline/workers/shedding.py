@@ -8,8 +8,8 @@ from jamline.pipeline.tasks import ClipTask, Result, Task
 
 _SECONDS_A_TASK = 0.5
 # Each step is taken from this many seconds of backlog.
-_THRIFTY_S, _LIGHT_S = 0.1, 0.7
-_SHARES = ((2.5, 0.25), (1.5, 0.5))  # of its candidates that a clip starts
+_THRIFTY_S, _LIGHT_S, _FEWER_S = 0.1, 0.7, 1.5
+_FEWER = 0.7  # of its candidates: with less, a clip often has no line to show
 
 
 class LiveClipTask(ClipTask):
@@ -25,7 +25,7 @@ def lightened(task: Task[Result], waited_s: float, behind: int = 0) -> Task[Resu
     steering = task.steering
     if backlog_s >= _LIGHT_S and steering.engine is Engine.DEFAULT:
         steering = steering.model_copy(update={"engine": Engine.LIGHT})
-    share = next((share for from_s, share in _SHARES if backlog_s >= from_s), 1)
+    share = _FEWER if backlog_s >= _FEWER_S else 1
     candidates = max(1, round(task.candidates * share))
     changes = {"thrifty": True, "steering": steering, "candidates": candidates}
     return cast(Task[Result], task.model_copy(update=changes))

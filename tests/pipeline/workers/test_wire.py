@@ -29,13 +29,12 @@ def test_only_our_own_tasks_are_built(name):
 
 
 def test_a_backlog_lightens_live_clips_step_by_step_and_never_a_recordings():
-    steps = [lightened(LiveClipTask(**CLIP), 0, behind) for behind in (0, 1, 2, 3, 9)]
+    steps = [lightened(LiveClipTask(**CLIP), 0, behind) for behind in (0, 1, 2, 3)]
     assert [(task.thrifty, task.steering.engine, task.candidates) for task in steps] == [
         (False, Engine.DEFAULT, 100),
         (True, Engine.DEFAULT, 100),
         (True, Engine.LIGHT, 100),
-        (True, Engine.LIGHT, 50),
-        (True, Engine.LIGHT, 25),
+        (True, Engine.LIGHT, 70),
     ]
     assert lightened(ClipTask(**CLIP), 60, 9) == ClipTask(**CLIP)
     assert lightened(LiveClipTask(**CLIP, candidates=0), 60).candidates == 0

@@ -39,7 +39,7 @@ def test_agreement_is_pearsons_r_of_the_genres_means():
 
 def test_the_corpus_agrees_with_itself():
     rows = [*evaluation.report([evaluation.Trial(song=one, seconds=1) for one in corpus_songs()])]
-    assert rows[0].startswith("72 songs a genre")
+    assert rows[0].startswith(f"{len(corpus_songs()) // len(Genre)} songs a genre")
     assert sum("r 1.00" in row for row in rows) == 8
 
 
