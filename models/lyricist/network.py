@@ -17,6 +17,9 @@ from jamline.models.lyricist.prompts import LINE_END
 class Network:
     def __init__(self, base: Path, adapter: Path, device: torch.device) -> None:
         saved = load_file(adapter)
+        # Only tokens that lyrics use are scored: a quarter of the base model's.
+        # Read first, so that a file that is no such adapter fails here, with a KeyError.
+        self._vocabulary = saved["vocabulary"].long().to(device)
         self.device = device
         self.llama = Llama(base, with_adapter(saved, device)).to(device)
         self.judge = Judge(self.llama.shape.width).to(device).eval().requires_grad_(False)
@@ -26,8 +29,6 @@ class Network:
         self._tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # a player's "<|endoftext|>" is only text
         [self.line_end] = self.encode(LINE_END)
-        # Only tokens that lyrics use are scored: a quarter of the base model's.
-        self._vocabulary = saved["vocabulary"].long().to(device)
         self._head = fastest_linear(self.llama.embeddings[self._vocabulary].float(), device)
 
     def encode(self, text: str) -> list[int]:
