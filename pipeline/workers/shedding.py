@@ -1,5 +1,6 @@
 """Under overload a live clip is given less work, so that its line still comes on time."""
 
+import math
 from typing import cast
 
 from jamline.models.steering import Engine
@@ -10,16 +11,35 @@ _SECONDS_A_TASK = 0.5
 # Each step is taken from this many seconds of backlog.
 _THRIFTY_S, _LIGHT_S, _FEWER_S = 0.1, 0.7, 1.5
 _FEWER = 0.7  # of its candidates: with less, a clip often has no line to show
+_CROWDED = 0.45  # the share of its time past which a worker's clips often arrive together
+_MEMORY_S = 10
 
 
 class LiveClipTask(ClipTask):
     """A clip that a band is waiting on. A recording's clips are never lightened."""
 
 
-def lightened(task: Task[Result], waited_s: float, behind: int = 0) -> Task[Result]:
+class Load:
+    """The share of its recent time that a worker has been busy."""
+
+    def __init__(self) -> None:
+        self._share, self._at = 0.0, -math.inf
+
+    def share(self, now: float) -> float:
+        return self._share * math.exp((self._at - now) / _MEMORY_S)
+
+    def worked(self, began: float, ended: float) -> None:
+        self._share = self.share(ended) - math.expm1((began - ended) / _MEMORY_S)
+        self._at = ended
+
+
+def lightened(
+    task: Task[Result], waited_s: float, behind: int = 0, load: float = 0
+) -> Task[Result]:
     """The task as it should be done, having waited so long with so many others behind it."""
     backlog_s = waited_s + behind * _SECONDS_A_TASK
-    if backlog_s < _THRIFTY_S or not isinstance(task, LiveClipTask) or not task.candidates:
+    has_time = backlog_s < _THRIFTY_S and load < _CROWDED
+    if has_time or not isinstance(task, LiveClipTask) or not task.candidates:
         return task
     metrics.CLIPS_LIGHTENED.inc()
     steering = task.steering
