@@ -16,7 +16,9 @@ _ALWAYS_WEAK = frozenset({"a", "an", "the", "of"})
 def words(text: str) -> list[str]:
     """The words of a text, in lower case and without accents."""
     plain = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
-    return _WORD.findall("".join(char for char in plain if not unicodedata.combining(char)))
+    if not plain.isascii():
+        plain = "".join(char for char in plain if not unicodedata.combining(char))
+    return _WORD.findall(plain)
 
 
 @cache
@@ -44,6 +46,7 @@ def is_known(text: str) -> bool:
     return all(phones(word) for word in words(text))
 
 
+@lru_cache(maxsize=32768)
 def _word_stress(word: str) -> str:
     """A mark a syllable: 1 strong, 0 weak, ? either."""
     if (sounds := phones(word)) is None:
