@@ -41,6 +41,11 @@ def expected_score(logits: Tensor) -> Tensor:
     return logits.sigmoid() @ logits.new_tensor(_VERDICT_WEIGHTS)
 
 
+def mean_score(logits: Tensor) -> Tensor:
+    """From 0 to 1, with every step up counting alike: in a song, sense matters as much as shine."""
+    return logits[..., :TOP_SCORE].sigmoid().mean(-1)
+
+
 def merit(logits: Tensor, surprise: Tensor | float) -> Tensor:
     """From 0 to 1. Of two lines that the judge likes, graders prefer the less surprising."""
     return (expected_score(logits) - _SURPRISE_WEIGHT * (surprise - _LITTLE_SURPRISE)).clamp(0, 1)

@@ -64,12 +64,13 @@ class Block(nn.Module):
         queries, keys = qk.split([shape.heads, shape.kv_heads], 1)
         # Heads that share a key are attended as extra queries, so keys are never repeated.
         queries = queries.reshape(rows, shape.kv_heads, -1, shape.head_width)
-        if cache is None:  # the fused kernel's backward pass is slow on a CPU
-            scores = queries @ keys.mT * shape.head_width**-0.5 + mask
-            attended = scores.softmax(-1) @ values
-        else:
+        if cache is not None:
             cache[0, :, :, -length:], cache[1, :, :, -length:] = keys, values
-            attended = F.scaled_dot_product_attention(queries, cache[0], cache[1], mask)
+            keys, values = cache
+        if keys.requires_grad:  # the fused kernel's backward pass is slow on a CPU
+            attended = (queries @ keys.mT * shape.head_width**-0.5 + mask).softmax(-1) @ values
+        else:
+            attended = F.scaled_dot_product_attention(queries, keys, values, mask)
         attended = attended.reshape(rows, shape.heads, length, -1).transpose(1, 2)
         x = x + self.out(attended.reshape(rows, length, width))
         gate, up = self.gate_up(F.rms_norm(x, (width,), self.mlp_gain, shape.epsilon)).chunk(2, -1)

@@ -5,7 +5,7 @@ earlier lines are read once, and the line that is chosen is kept without being r
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -45,11 +45,18 @@ class Page:
     def end(self) -> Trial:
         """The page's end, from which trials start."""
         if self._unread:
-            self._used = self._kept
-            unread, self._unread = self._unread, []
-            self.keep(self._read([((), unread)], None)[0])
+            self.keep(self.after([]))
         assert self._end is not None
         return self._end
+
+    def after(self, tokens: Sequence[int]) -> Trial:
+        """A trial of these tokens at the page's end, in the same pass as whatever is unread."""
+        unread, self._unread = self._unread, []
+        if unread:
+            self._used, self._end = self._kept, None
+        [trial] = self._read([((), [*unread, *tokens])], None)
+        self._kept += len(unread)
+        return replace(trial, slots=trial.slots[len(unread) :])
 
     def extend(self, steps: Sequence[tuple[Trial, Sequence[int]]]) -> list[Trial]:
         """Continues each trial with its tokens, all in one pass."""

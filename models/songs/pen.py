@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TypeVar
 
 import torch
@@ -13,14 +12,13 @@ from jamline.models import prosody
 from jamline.models.errors import UserError
 from jamline.models.genres import Genre
 from jamline.models.lyricist.prompts import LINE_END
-from jamline.models.moods import Mood
 from jamline.models.songs import script
 from jamline.models.songs.page import Page
+from jamline.models.songs.rhymes import Ending, Rhymebook
 from jamline.models.songs.schemes import answers, last_word, links, metre_partner
 from jamline.models.songs.search import Found, Search, search
 from jamline.models.songs.song import Section, SongLine
 from jamline.models.songs.taste import Setting, Taste
-from jamline.models.writing.lexicon import Lexicon
 
 Option = TypeVar("Option")
 
@@ -28,18 +26,11 @@ WIDTH = 12  # lines under way at once
 _NARROW, _LONG_LINE = 8, 9  # fewer past so many syllables, since long lines take more passes
 SYLLABLES = range(5, 17)
 LONGEST_METRE = 20
-_PLENTY = 200  # of the lexicon's weights, summed over a word's rhymes
-_FEWEST_RHYMES = 4  # for a word that a later line must answer
 _FORM_TEMPERATURE, _METRE_TEMPERATURE = 0.9, 0.45  # a dozen lengths share the odds thinly
 _USED_TOKEN = 1.2  # nats
 _SLACKS = (1, 1, 1, 2)  # syllables that a line's length may stray, attempt by attempt
 _FORCED = -2.8  # a rhyme that closes worse than this is sought again
 _SECOND_THOUGHTS = 20  # syllables of that a song, to hold it to its time
-# Other small words leave a line hanging.
-_SMALL_ENDINGS = frozenset(
-    """me you go do be too two there here away down again out in on through now so way mine own
-    back around more still say said came one done yet know""".split()  # noqa: SIM905
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +38,13 @@ class Wish:
     """For one line."""
 
     setting: Setting
-    rhymes: Sequence[str] = ()  # it ends on one of these
-    echo: str = ""  # or comes back to this word
-    needs_answer: bool = False
+    ending: Ending
 
 
 class Pen:
-    def __init__(self, page: Page, lexicon: Lexicon, taste: Taste, mood: Mood, seed: int) -> None:
+    def __init__(self, page: Page, book: Rhymebook, taste: Taste, seed: int) -> None:
         self.page = page
+        self.book = book
         self.subject = ""  # what lines should stay near
         self.sung: list[str] = []  # what new lines must not repeat
         self.rejected: list[str] = []
@@ -62,13 +52,6 @@ class Pen:
         self._second_thoughts = _SECOND_THOUGHTS
         self._rng = random.Random(seed)
         self._generator = torch.Generator().manual_seed(seed)
-        self._rhymes = cache(
-            lambda word: {
-                rhyme: weight
-                for rhyme, weight in lexicon.rhymes(word, mood).items()
-                if _ends_well(rhyme) and taste.allows(rhyme)
-            }
-        )
 
     def choose(self, options: Mapping[Option, str], temperature: float) -> Option:
         """Lets the model choose among some texts, as it would write them next."""
@@ -85,7 +68,7 @@ class Pen:
             texts = [given[place].text for place in (first, answer) if place in given]
             if len(texts) == 2 and not answers(texts[0], texts[1], scheme[answer]):
                 return False
-            if len(texts) == 1 and len(self._rhymes(last_word(texts[0]))) < _FEWEST_RHYMES:
+            if len(texts) == 1 and not self.book.is_answerable(texts[0]):
                 return False
         return all(place < len(scheme) for place in given)
 
@@ -112,7 +95,7 @@ class Pen:
         section = Section(name=name, lines=lines, scheme=scheme)
         for place in range(len(scheme)):
             if place in given:
-                self.page.write(*script.line(section, place))
+                self.page.write(*script.line(section, place, self.book))
             else:
                 tune = _tune(section, place, tunes)
                 opening = start if place == 0 else ""
@@ -125,49 +108,32 @@ class Pen:
         return section
 
     def wish(self, section: Section, place: int, count: int, tune: str, start: str = "") -> Wish:
-        scheme, texts = section.scheme, section.texts
-        partners = {
-            (a if b == place else b): scheme[b] for a, b in links(scheme) if place in (a, b)
-        }
-        known = {at: letter for at, letter in partners.items() if texts[at]}
-        echoed = [texts[at] for at, letter in known.items() if letter.islower()]
-        endings: list[str] = []
-        if known and not echoed:
-            taken = {last_word(text) for text in texts}
-            rhymes = self._rhymes(last_word(texts[min(known)]))
-            endings = [word for word in rhymes if word not in taken]
+        ending = self.book.ending(section.scheme, section.texts, place)
+        echoed = [text for text in section.texts if last_word(text) == ending.echo]
         others = [text for text in self.sung if text not in echoed]
-        setting = Setting(count, tune, self.subject, others, self.rejected, start)
-        return Wish(
-            setting,
-            endings,
-            last_word("".join(echoed[:1])),
-            needs_answer=bool(partners) and not known,
-        )
+        return Wish(Setting(count, tune, self.subject, others, self.rejected, start), ending)
 
     def lines(self, wish: Wish, width: int, slack: int) -> list[Found]:
         """Lines that could come next. Any may be kept, until the page is written on."""
         page, setting = self.page, wish.setting
-        hints = script.count(setting.syllables) + script.ending(wish.echo)
+        hints = script.hints(setting.syllables, wish.ending)
         asked = page.network.encode(hints) + page.network.encode(setting.start)
-        [root] = page.extend([(page.end(), asked)])
+        root = page.after(asked)
         used = prosody.content_words(" ".join(setting.others))
         how = Search(
             range(max(1, setting.syllables - slack), setting.syllables + slack + 1),
             width,
             setting.start,
-            [wish.echo] if wish.echo else wish.rhymes,
+            wish.ending.words,
             costs={page.network.encode(f" {word}")[0]: _USED_TOKEN for word in used},
         )
         found = search(page, root, how, self._generator)
-        if not wish.needs_answer:
+        if not wish.ending.needs_answer:
             return found
-        # The more a word's rhymes are sung, the likelier one of them is to suit the next line.
-        answerable = ((line, self._rhymes(last_word(line.text))) for line in found)
         return [
-            replace(line, closure=line.closure + math.log(min(sum(rhymes.values()) / _PLENTY, 1)))
-            for line, rhymes in answerable
-            if len(rhymes) >= _FEWEST_RHYMES
+            replace(line, closure=line.closure + self.book.ease(line.text))
+            for line in found
+            if self.book.is_answerable(line.text)
         ]
 
     def ranked(self, wish: Wish, width: int, slack: int) -> list[Found]:
@@ -189,12 +155,12 @@ class Pen:
         for attempt, slack in enumerate(_SLACKS):
             found += self.lines(wish, width, slack)
             if ranked := self._taste.ranked(found, wish.setting):
-                is_forced = wish.rhymes and ranked[0].closure < _FORCED
+                is_forced = wish.ending.rhymes and ranked[0].closure < _FORCED
                 if attempt or not is_forced or self._second_thoughts <= 0:
                     return ranked[0]
                 self._second_thoughts -= wish.setting.syllables
         # When nothing else can be done, a line is better than a rhyme.
-        for line in self.ranked(Wish(wish.setting), 2 * WIDTH, slack=2):
+        for line in self.ranked(Wish(wish.setting, Ending()), 2 * WIDTH, slack=2):
             return line
         raise UserError("I could not finish that song: try again, or with fewer wishes.")
 
@@ -208,12 +174,6 @@ class Pen:
         fewest = prosody.syllables(start) + 2
         counts = [count for count in lengths if count >= fewest] or [fewest]
         return self.choose({count: script.count(count) for count in counts}, _METRE_TEMPERATURE)
-
-
-def _ends_well(word: str) -> bool:
-    if word in prosody.FUNCTION_WORDS:
-        return word in _SMALL_ENDINGS
-    return prosody.stress(word) != "1?"  # "accent" rhymes with "went" only if it is mis-sung
 
 
 def _tune(section: Section, place: int, tunes: Sequence[str]) -> str:

@@ -4,11 +4,12 @@
     country verse double
      eleven
     We bought it together in eighty and nine
-     eleven ending mine
+     eleven rhyme line mine fine shine
     He paid for the motor, the trailer was mine
 
 The model writes the form and each line's hints as well as the lines, so a genre's metres and
-rhyme schemes are learned. With no subject in the heading, the title comes last.
+rhyme schemes are learned. A line that has to rhyme is shown the commonest words that would, and
+may take any other. With no subject in the heading, the title comes last.
 """
 
 from collections.abc import Sequence
@@ -17,12 +18,15 @@ from jamline.models import prosody
 from jamline.models.genres import Genre
 from jamline.models.lyricist.prompts import LINE_END, Hints
 from jamline.models.moods import Mood
-from jamline.models.songs.schemes import FORMS, FREE, last_word, links
+from jamline.models.songs.rhymes import Ending, Rhymebook
+from jamline.models.songs.schemes import FORMS, FREE
 from jamline.models.songs.song import Kind, Section
 
 SUBJECT = ":"
 TITLE = "title:"
 END = "end"
+
+_RHYMES_SHOWN = 4
 
 
 def heading(mood: Mood, genres: Sequence[Genre]) -> str:
@@ -45,22 +49,19 @@ def count(syllables: int) -> str:
     return str(Hints(syllables=syllables)).removesuffix(LINE_END)
 
 
-def ending(word: str | None) -> str:
-    """What stands between a line's count and the line."""
-    return str(Hints(ending=word))
+def hints(syllables: int, ending: Ending) -> str:
+    if ending.rhymes:
+        return f"{count(syllables)} rhyme {' '.join(ending.rhymes[:_RHYMES_SHOWN])}{LINE_END}"
+    return str(Hints(ending=ending.echo, syllables=syllables))
 
 
-def hints(text: str, *, is_answer: bool) -> str:
-    return count(prosody.syllables(text)) + ending(last_word(text) if is_answer else None)
-
-
-def line(section: Section, place: int) -> list[str]:
+def line(section: Section, place: int, book: Rhymebook) -> list[str]:
     text = section.lines[place].text
-    is_answer = any(place == answer for _, answer in links(section.scheme))
-    return [hints(text, is_answer=is_answer), text + LINE_END]
+    ending = book.ending(section.scheme, section.texts[:place], place)
+    return [hints(prosody.syllables(text), ending), text + LINE_END]
 
 
-def whole(section: Section, genre: Genre) -> list[str]:
+def whole(section: Section, genre: Genre, book: Rhymebook) -> list[str]:
     """In the pieces that are tokenized one by one."""
-    lines = (piece for place in range(len(section.lines)) for piece in line(section, place))
+    lines = (piece for place in range(len(section.lines)) for piece in line(section, place, book))
     return [opening(genre, section.kind), form(section.scheme) + LINE_END, *lines]

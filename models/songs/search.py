@@ -1,8 +1,7 @@
 """Finds lines of a given length and rhyme: many are sampled, and the likeliest go on.
 
-The model is not told the rhyme. Wherever a line has room for just one more word, every rhyme is
-weighed there by the model's own odds, so the rhymes that win are those a sentence was heading for.
-Telling it a rhyme to head for gave worse lines.
+Wherever a line has room for just one more word, every rhyme is weighed there by the model's own
+odds, so the rhymes that win are those a sentence was heading for.
 """
 
 import re
@@ -15,7 +14,7 @@ import torch
 from torch import Tensor
 
 from jamline.models import prosody
-from jamline.models.lyricist.judge import expected_score
+from jamline.models.lyricist.judge import mean_score
 from jamline.models.songs.page import Page, Trial
 
 _LONGEST = 32  # tokens
@@ -23,7 +22,7 @@ _DRAWS = 4  # next tokens tried for each line
 _TOP_K = 60
 _STRAY = re.compile(r"[^\w ,'?!-]|_| '")
 # These are in nats.
-_PROMISE_WEIGHT = 14.0  # for the whole of the judge's range
+_PROMISE_WEIGHT = 30.0  # for the whole of the judge's range
 _SIBLING_COST = 0.7  # for each better line from the same parent, so that they stay varied
 _LEAST_FOR_A_REPEAT = 2.0  # copying is so easy to predict that it would always win
 _RHYME_WEIGHT = 2.0  # how many times over a rhyme's own odds count
@@ -85,7 +84,7 @@ def search(page: Page, root: Trial, wish: Search, generator: torch.Generator) ->
             if number >= len(closing) and syllables < wish.syllables[-1]:
                 lines.append(line)
         # A pass costs nearly as much for a few stragglers as for all.
-        if not lines or (len(lines) <= wish.width // 3 and len(found) >= wish.width):
+        if not lines or (len(lines) <= wish.width // 2 and 4 * len(found) >= 3 * wish.width):
             break
     return found
 
@@ -97,7 +96,7 @@ def _taken(page: Page, steps: Sequence[_Step], wish: Search) -> list[tuple[_Line
     totals = torch.stack([line.states + len(added) * new.state for (line, added), new in pairs])
     lengths = totals.new_tensor([[len(line.tokens) + len(added)] for line, added in steps])
     verdicts = page.network.judge(torch.stack([new.state for new in trials]), totals / lengths)
-    finished, promised = (expected_score(each).tolist() for each in verdicts)
+    finished, promised = (mean_score(each).tolist() for each in verdicts)
     taken = []
     for row, ((line, added), trial) in enumerate(pairs):
         tokens = (*line.tokens, *added)

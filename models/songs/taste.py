@@ -17,11 +17,11 @@ _SHORTLIST = 10
 _LEAST_CLOSURE = -6.0  # a line less likely to end there is cut off
 _STOCK = -1.55  # a line more fluent than this is only more worn
 # In nats a token, the unit of a line's fluency.
-_QUALITY = 5.0
-_CLOSURE = 0.3
+_QUALITY = 9.0
+_CLOSURE = 0.2
 _EXTRA_SYLLABLE = 0.25
 _SAME_BEAT = 0.5
-_ON_SUBJECT, _ENOUGH = 2.2, 0.4
+_ON_SUBJECT, _ENOUGH = 1.5, 0.4
 _USED_WORD = 0.3
 _USED_PHRASE = 0.5
 _SAME_OPENING = 0.15

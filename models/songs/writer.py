@@ -20,6 +20,7 @@ from jamline.models.songs.arrangement import CHORUS, SCHEMES, arrange
 from jamline.models.songs.genreator import Genreator
 from jamline.models.songs.page import Page
 from jamline.models.songs.pen import LONGEST_METRE, SYLLABLES, WIDTH, Pen
+from jamline.models.songs.rhymes import Rhymebook
 from jamline.models.songs.schemes import holds, scheme_of, schemes_for
 from jamline.models.songs.song import Kind, Section, Song, SongLine, SongOrder
 from jamline.models.songs.taste import Taste
@@ -132,7 +133,7 @@ class SongWriter:
         pen.page.write(script.opening(_genre(song.genres, index, section.kind), section.kind))
         pen.page.write(script.form(section.scheme) + LINE_END)
         for earlier in range(max(0, place - _MOST_READ), place):
-            pen.page.write(*script.line(section, earlier))
+            pen.page.write(*script.line(section, earlier, pen.book))
         blank = section.with_line(place, SongLine(text=""))
         wish = pen.wish(blank, place, max(1, prosody.syllables(old)), old)
         chosen: list[str] = []
@@ -154,7 +155,8 @@ class SongWriter:
         page = Page(self._shelf.get(_load_network), " ".join(texts).split())
         page.write(script.heading(mood, genres))
         taste = Taste(self._shelf, avoid, swearing=self._swearing)
-        return Pen(page, self._shelf.get(Lexicon), taste, mood, self._rng.getrandbits(63))
+        book = Rhymebook(self._shelf.get(Lexicon), mood, taste.allows)
+        return Pen(page, book, taste, self._rng.getrandbits(63))
 
     def _pen_before(self, song: Song, index: int) -> Pen:
         """A pen that has read the song's chorus and the sections nearest to one."""
@@ -166,7 +168,7 @@ class SongWriter:
         for at in sorted(others[:3]):
             section = song.sections[at]
             section = section.model_copy(update={"lines": section.lines[:_MOST_READ]})
-            pen.page.write(*script.whole(section, _genre(song.genres, at, section.kind)))
+            pen.page.write(*script.whole(section, _genre(song.genres, at, section.kind), pen.book))
             pen.sung += section.texts
         pen.subject = " ".join([song.title, song.theme, *pen.sung[:2]])
         return pen

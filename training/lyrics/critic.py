@@ -1,6 +1,5 @@
 """Tunes the critic's adapter to grade lines as the graders did."""
 
-import logging
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,10 +18,8 @@ from jamline.models.linear import fastest_linear
 from jamline.models.lyricist.critic import LAYERS, Head
 from jamline.models.lyricist.judge import TOP_SCORE
 from jamline.training.corpus import corpus_lines, graded_lines
-from jamline.training.lyrics.descent import Schedule, compile_layers, descend, restore
+from jamline.training.lyrics.descent import Schedule, compile_layers, descend, restore, unfinished
 from jamline.training.lyrics.lora import LoraLinear, trained_parameters
-
-log = logging.getLogger(__name__)
 
 # A line, and the chance that it reaches each score from 1 up.
 Lesson = tuple[str, Sequence[float]]
@@ -156,14 +153,10 @@ class CriticTuner:
 
 def train_critic(base: Path, folder: Path) -> Path:
     """Runs the stages that `folder` does not hold yet, and returns the last one's adapter."""
-    start: Path | None = None
-    for index, stage in enumerate(STAGES):
-        adapter = folder / f"critic-{index + 1}.safetensors"
-        if not adapter.exists():
-            log.info("The critic's stage %d of %d", index + 1, len(STAGES))
-            lessons = lessons_of(stage, random.Random(index))
-            tuner = CriticTuner(base, start or [text for text, _ in lessons[:_CALIBRATION_LINES]])
-            tuner.fit(lessons, stage.schedule, adapter.with_suffix(".checkpoint"))
-            tuner.save(adapter)
-        start = adapter
-    return adapter
+    adapters = [folder / f"critic-{number}.safetensors" for number in range(1, len(STAGES) + 1)]
+    for stage, rng, start, adapter in unfinished(STAGES, adapters):
+        lessons = lessons_of(stage, rng)
+        tuner = CriticTuner(base, start or [text for text, _ in lessons[:_CALIBRATION_LINES]])
+        tuner.fit(lessons, stage.schedule, adapter.with_suffix(".checkpoint"))
+        tuner.save(adapter)
+    return adapters[-1]

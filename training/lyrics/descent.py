@@ -1,9 +1,10 @@
-"""One pass of gradient descent over an adapter, which survives being cut off."""
+"""Gradient descent over an adapter, in stages, which survives being cut off."""
 
 import logging
+import random
 import shutil
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 log = logging.getLogger(__name__)
 
 Batch = TypeVar("Batch")
+Stage = TypeVar("Stage")
 
 _CHECKPOINT_STEPS = 100
 _LOGGED_STEPS = _WARM_UP_STEPS = 20
@@ -35,6 +37,16 @@ def compile_layers(layers: Iterable[nn.Module]) -> None:
 def restore(parameters: Mapping[str, Tensor], saved: Mapping[str, Tensor]) -> None:
     for name, parameter in parameters.items():
         parameter.data.copy_(saved[name])
+
+
+def unfinished(
+    stages: Sequence[Stage], adapters: Sequence[Path]
+) -> Iterator[tuple[Stage, random.Random, Path | None, Path]]:
+    """Each stage whose adapter is missing: its chance, the adapter before it, and its own."""
+    for index, (stage, adapter) in enumerate(zip(stages, adapters, strict=False)):
+        if not adapter.exists():
+            log.info("Training %s, of %d", adapter.stem, len(adapters))
+            yield stage, random.Random(index), adapters[index - 1] if index else None, adapter
 
 
 def descend(

@@ -41,15 +41,19 @@ class Batch:
 
     @property
     def visible(self) -> Tensor:
-        """Each token sees the heading and the earlier tokens of its own example."""
-        theirs = self.owners[:, None, :]
-        return ((theirs == self.owners[:, :, None]) | (theirs == _HEADING)).tril()
+        return visibility(self.owners)
 
     @property
     def pooling(self) -> Tensor:
         """Multiplied by states, gives their mean over each line so far."""
         earlier = (self.visible & self.in_text[:, None, :]).float()
         return earlier / earlier.sum(-1, keepdim=True).clamp_min(1)
+
+
+def visibility(owners: Tensor) -> Tensor:
+    """Each token sees the earlier ones of its own example, and of the heading, whose owner is 0."""
+    theirs = owners[:, None, :]
+    return ((theirs == owners[:, :, None]) | (theirs == _HEADING)).tril()
 
 
 _Cell = tuple[int, int, int, bool, bool, int, float, list[float]]

@@ -14,11 +14,12 @@ from jamline.models.writing import habits
 from jamline.models.writing.embedder import Embedder
 from jamline.training.corpus import CorpusLine, corpus_lines, graded_lines
 from jamline.training.lyrics.critic import REWRITES, train_critic
-from jamline.training.lyrics.descent import Schedule
+from jamline.training.lyrics.descent import Schedule, unfinished
 from jamline.training.lyrics.examples import imitation, judgement, thinned
 from jamline.training.lyrics.packing import Example, pack
 from jamline.training.lyrics.tables import save_fit, save_known_lines, save_lexicon
 from jamline.training.lyrics.tuning import Tuner
+from jamline.training.songs.collection import corpus_songs, lines_of
 
 log = logging.getLogger(__name__)
 
@@ -84,12 +85,8 @@ def _examples(stage: Stage, rng: random.Random) -> list[Example]:
 def train_stages(base: Path, folder: Path, stages: int = len(STAGES)) -> Path:
     """Runs the stages that `folder` does not hold yet, and returns the last one's adapter."""
     adapters = [folder / f"stage-{number}.safetensors" for number in range(1, stages + 1)]
-    for index, (stage, adapter) in enumerate(zip(STAGES, adapters, strict=False)):
-        if adapter.exists():
-            continue
-        log.info("Stage %d of %d", index + 1, stages)
-        rng = random.Random(index)
-        tuner = Tuner(base, adapters[index - 1] if index else None)
+    for stage, rng, start, adapter in unfinished(STAGES, adapters):
+        tuner = Tuner(base, start)
         batches = pack(_examples(stage, rng), tuner.tokenizer, rng, _ROWS, _ROW_LENGTH)
         tuner.fit(batches, stage.schedule, adapter.with_suffix(".checkpoint"), stage.judging)
         tuner.save(adapter)
@@ -100,12 +97,13 @@ def train_stages(base: Path, folder: Path, stages: int = len(STAGES)) -> Path:
 
 
 def save_tables(shelf: Shelf, folder: Path) -> None:
-    lines, embed = corpus_lines(), shelf.get(Embedder)
-    save_lexicon(lines, embed, folder)
+    lines, graded, embed = corpus_lines(), graded_lines(), shelf.get(Embedder)
+    sung = lines_of(corpus_songs())
+    save_lexicon(lines + sung, embed, folder)
     save_fit(lines[::2], embed, folder)  # half the corpus is plenty for linear probes
     # Graded lines are where the search likes to go, so they would reach band after band.
-    save_known_lines((line.text for line in (*lines, *graded_lines())), folder)
-    latest = [line for line in graded_lines() if line.writer in STAGES[-1].writers]
+    save_known_lines((line.text for line in (*lines, *sung, *graded)), folder)
+    latest = [line for line in graded if line.writer in STAGES[-1].writers]
     favoured = [line.text for line in latest if line.scores[0] >= _NEARLY_A_KEEPER]
     original = [line.text for line in lines[: REWRITES.start]]  # rewrites share its habits
     habits.save_habits(favoured, original, folder / habits.PATH.name)

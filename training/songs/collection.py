@@ -1,6 +1,7 @@
 """Songs to learn from: the corpus's, or a folder of text files."""
 
 import logging
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from jamline.models.songs.text import read_lyrics
 from jamline.models.writing.embedder import Embedder
 from jamline.models.writing.fit import Fit
 from jamline.pipeline.studio.editing import read_text_file
-from jamline.training.corpus import FOLDER, read_rows
+from jamline.training.corpus import FOLDER, CorpusLine, read_rows
 
 log = logging.getLogger(__name__)
 
@@ -35,13 +36,30 @@ class _CorpusSong(BaseModel):
     sections: list[_CorpusSection]
 
 
+class GradedSong(_CorpusSong):
+    """One of the song adapter's, with its sections in the order written."""
+
+    scores: list[dict[str, int]]  # line by line, for those that were offered there
+
+
+def graded_songs() -> list[GradedSong]:
+    return read_rows(FOLDER / "graded-songs.jsonl", GradedSong)
+
+
 def corpus_songs() -> list[Song]:
     return [_arranged(song) for song in read_rows(FOLDER / "songs.jsonl", _CorpusSong)]
 
 
-def _arranged(song: _CorpusSong) -> Song:
-    """The corpus writes a chorus once; it is sung after every other section."""
-    sections = tuple(
+def lines_of(songs: Iterable[Song]) -> list[CorpusLine]:
+    return [
+        CorpusLine(genre=song.genres[0], mood=song.mood, text=line.text)
+        for song in songs
+        for line in song.lines
+    ]
+
+
+def as_sections(song: _CorpusSong) -> tuple[Section, ...]:
+    return tuple(
         Section(
             name=section.kind.title(),
             lines=tuple(SongLine(text=text) for text in section.lines),
@@ -49,6 +67,11 @@ def _arranged(song: _CorpusSong) -> Song:
         )
         for section in song.sections
     )
+
+
+def _arranged(song: _CorpusSong) -> Song:
+    """The corpus writes a chorus once; it is sung after every other section."""
+    sections = as_sections(song)
     chorus = [section.kind for section in sections].index(Kind.CHORUS)
     order = [at for index in range(len(sections)) if index != chorus for at in (index, chorus)]
     return Song(

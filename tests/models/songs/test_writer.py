@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from safetensors.torch import save
 
 from jamline.models import prosody
 from jamline.models.errors import UserError
@@ -62,8 +63,9 @@ def test_a_trial_sees_only_its_own_line_and_can_be_kept(shelf):
     assert difference.abs().sum() < 0.2  # int8 rounding; a leak between trials changes it all
 
 
-def test_a_wrong_adapter_is_named(tmp_path):
-    (tmp_path / "notes.txt").write_text("not weights")
+@pytest.mark.parametrize("content", [b"not weights", save({"other": torch.ones(1)})], ids=len)
+def test_a_wrong_adapter_is_named(tmp_path, content):
+    (tmp_path / "notes.txt").write_bytes(content)
     with pytest.raises(UserError, match="JAMLINE_SONGS_ADAPTER"):
         shelf = Shelf(ModelOptions(songs_adapter=tmp_path / "notes.txt"))
         SongWriter(shelf, 0).write(SongOrder(genres=["pop"]))

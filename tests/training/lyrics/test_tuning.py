@@ -7,7 +7,7 @@ import torch
 
 from jamline.models.lyricist.network import Network
 from jamline.models.lyricist.sampling import Sampler, Sampling
-from jamline.training.lyrics.descent import Schedule
+from jamline.training.lyrics.descent import Schedule, unfinished
 from jamline.training.lyrics.packing import Example, pack
 from jamline.training.lyrics.tuning import Tuner
 from tests.tiny_llama import save_tiny_llama
@@ -69,3 +69,10 @@ def test_a_packed_line_sees_its_heading_and_no_other_line(tmp_path):
         for row, place in batch.ends.nonzero()
     ]
     assert sorted(seen) == sorted(one.heading + one.hints + one.text for one in EXAMPLES)
+
+
+def test_training_goes_on_from_the_last_stage_that_was_finished(tmp_path):
+    first, second, third = adapters = [tmp_path / name for name in "abc"]
+    first.touch()
+    left = [(stage, start, own) for stage, _, start, own in unfinished("ABC", adapters)]
+    assert left == [("B", first, second), ("C", second, third)]

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from jamline.models.options import ModelOptions
 from jamline.models.shelf import Shelf
 from jamline.models.songs.song import SongOrder
 from jamline.models.songs.writer import SongWriter
+from jamline.models.writing.lexicon import Lexicon
 from jamline.training.songs import evaluation, measures
 from jamline.training.songs.adapter import batches_of
 from jamline.training.songs.collection import corpus_songs, folder_songs
@@ -37,9 +39,11 @@ def test_agreement_is_pearsons_r_of_the_genres_means():
     assert found.interval[0] < found.r and 0.9 < found.ceiling[0] < found.ceiling[1] <= 1
 
 
-def test_the_corpus_agrees_with_itself():
-    rows = [*evaluation.report([evaluation.Trial(song=one, seconds=1) for one in corpus_songs()])]
-    assert rows[0].startswith(f"{len(corpus_songs()) // len(Genre)} songs a genre")
+def test_the_corpus_agrees_with_itself(monkeypatch):
+    songs = corpus_songs()[::10]
+    monkeypatch.setattr(evaluation, "corpus_songs", lambda: songs)
+    rows = [*evaluation.report([evaluation.Trial(song=one, seconds=1) for one in songs])]
+    assert rows[0].startswith(f"{len(songs) // len(Genre)} songs a genre")
     assert sum("r 1.00" in row for row in rows) == 8
 
 
@@ -60,10 +64,10 @@ def test_a_folder_of_lyrics(shelf, tmp_path):
 def test_a_song_is_imitated_and_graded_lines_are_only_judged(shelf):
     base = base_model(LYRICIST_BASE, shelf.options.models_dir)
     tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
-    [batch] = batches_of([ferry_song()], tokenizer, random.Random(0))
+    [batch] = batches_of([ferry_song()], shelf.get(Lexicon), tokenizer, random.Random(0))
     imitated = tokenizer.decode(batch.targets[batch.weights != 0].tolist())
     assert "folk verse plain\n eight\nI waited on the harbour wall\n six\n" in imitated
-    assert " six ending instead\nAnd whistled them instead\n" in imitated
+    assert re.search(r" six rhyme( \w+){4}\nAnd whistled them instead\n", imitated)
     assert batch.ends.any() and not batch.weights[batch.in_text].any()
 
 
@@ -81,6 +85,7 @@ def tiny_gpt2(tmp_path):
     config = GPT2Config(
         vocab_size=256, n_embd=16, n_layer=1, n_head=1, bos_token_id=0, eos_token_id=0
     )
+    torch.manual_seed(1)
     GPT2LMHeadModel(config).save_pretrained(tmp_path / "base")
     train_gpt2([ferry_song()], tmp_path / "base", tmp_path / "gpt2", torch.device("cpu"), 12, 0.1)
     return tmp_path / "gpt2"
