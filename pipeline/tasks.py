@@ -48,7 +48,7 @@ class ClipTask(Task[ClipResult]):
     steering: Steering
     show: int  # how many lines to show now; with 0 the best are kept as spares
     candidates: int = CANDIDATES  # 0 only listens
-    thrifty: bool = False  # a good spare line will do
+    good_enough: float | None = None  # a spare line with this score will do
     seed: int
     ear_memory: EarMemory = EarMemory()
     line_memory: LineMemory = LineMemory()
@@ -70,7 +70,7 @@ class ClipTask(Task[ClipResult]):
                 show=self.show,
                 candidates=self.candidates,
                 seed=self.seed,
-                thrifty=self.thrifty,
+                good_enough=self.good_enough,
             )
         return ClipResult(heard=heard, ear_memory=ear_memory, written=written)
 

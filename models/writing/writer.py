@@ -28,7 +28,6 @@ from jamline.models.writing.wishes import may_yet_meet, meets, tidy
 NOTHING_FITS = "No fresh line fitted what you asked for: loosen the metre, rhyme or words to avoid."
 
 _SPARES = 8
-_GOOD_SPARE = 0.56  # about what a hurried search finds
 _SAME_MOOD = 0.5  # the distance within which a spare line still suits the music
 _RELATED_WORDS = 14
 _OWN_WEIGHT = 1.5  # of a subject's own words, against as much for all the related ones
@@ -56,9 +55,9 @@ class Writer:
         show: int,
         candidates: int,
         seed: int,
-        thrifty: bool = False,
+        good_enough: float | None = None,
     ) -> Written:
-        """If `thrifty`, nothing is written while good spare lines last."""
+        """Nothing is written while spare lines last whose score is `good_enough`."""
         mood = heard.mood
         assert mood is not None  # music always has one
         rng = random.Random(seed)
@@ -72,8 +71,8 @@ class Writer:
             return _written(new, shown, show, kept)
 
         spare = [old for old in memory.spare if math.dist(old.mood.place, mood.place) < _SAME_MOOD]
-        good = [line for line in spare if line.score >= _GOOD_SPARE]
-        if thrifty and good and len((saved := chosen([], good)).shown) == show:
+        good = [line for line in spare if good_enough is not None and line.score >= good_enough]
+        if good and len((saved := chosen([], good)).shown) == show:
             return saved
         brief = self._brief(mood, heard.bpm, steering, aim, memory, candidates, rng, samples)
         return chosen(self._candidates(brief), spare)

@@ -11,6 +11,9 @@ _SECONDS_A_TASK = 0.5
 # Each step is taken from this many seconds of backlog.
 _THRIFTY_S, _LIGHT_S, _FEWER_S = 0.1, 0.7, 1.5
 _FEWER = 0.7  # of its candidates: with less, a clip often has no line to show
+# The first is about what a hurried search finds. Ten bands outrun even the light engine, so in the
+# end any spare line must do, or the backlog would only grow.
+_GOOD_SPARE, _FAIR_SPARE, _ANY_SPARE = 0.56, 0.5, 0.0
 _CROWDED = 0.45  # the share of its time past which a worker's clips often arrive together
 _MEMORY_S = 10
 
@@ -42,10 +45,12 @@ def lightened(
     if has_time or not isinstance(task, LiveClipTask) or not task.candidates:
         return task
     metrics.CLIPS_LIGHTENED.inc()
-    steering = task.steering
-    if backlog_s >= _LIGHT_S and steering.engine is Engine.DEFAULT:
-        steering = steering.model_copy(update={"engine": Engine.LIGHT})
-    share = _FEWER if backlog_s >= _FEWER_S else 1
-    candidates = max(1, round(task.candidates * share))
-    changes = {"thrifty": True, "steering": steering, "candidates": candidates}
+    steering, candidates, good_enough = task.steering, task.candidates, _GOOD_SPARE
+    if backlog_s >= _LIGHT_S:
+        good_enough = _FAIR_SPARE
+        if steering.engine is Engine.DEFAULT:
+            steering = steering.model_copy(update={"engine": Engine.LIGHT})
+    if backlog_s >= _FEWER_S:
+        candidates, good_enough = max(1, round(candidates * _FEWER)), _ANY_SPARE
+    changes = {"good_enough": good_enough, "steering": steering, "candidates": candidates}
     return cast(Task[Result], task.model_copy(update=changes))

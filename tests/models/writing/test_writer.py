@@ -135,7 +135,7 @@ def test_a_busy_worker_shows_a_good_spare_and_writes_only_when_none_is_left(writ
     offer("The stairwell kept your cough", "Nobody rings the laundromat", "A bus, a bus, a Monday")
     memory = write(show=1).memory
     offer("My radiator taps for someone else")
-    saved = write(memory=memory, show=1, thrifty=True)
+    saved = write(memory=memory, show=1, good_enough=0.56)
     assert (texts(saved), saved.candidates) == (["Nobody rings the laundromat"], ())
-    fresh = write(memory=saved.memory, show=1, thrifty=True)
+    fresh = write(memory=saved.memory, show=1, good_enough=0.56)
     assert texts(fresh) == ["My radiator taps for someone else"]

@@ -30,11 +30,11 @@ def test_only_our_own_tasks_are_built(name):
 
 def test_a_backlog_lightens_live_clips_step_by_step_and_never_a_recordings():
     steps = [lightened(LiveClipTask(**CLIP), 0, behind) for behind in (0, 1, 2, 3)]
-    assert [(task.thrifty, task.steering.engine, task.candidates) for task in steps] == [
-        (False, Engine.DEFAULT, 100),
-        (True, Engine.DEFAULT, 100),
-        (True, Engine.LIGHT, 100),
-        (True, Engine.LIGHT, 70),
+    assert [(task.good_enough, task.steering.engine, task.candidates) for task in steps] == [
+        (None, Engine.DEFAULT, 100),
+        (0.56, Engine.DEFAULT, 100),
+        (0.5, Engine.LIGHT, 100),
+        (0, Engine.LIGHT, 70),
     ]
     assert lightened(ClipTask(**CLIP), 60, 9) == ClipTask(**CLIP)
     assert lightened(LiveClipTask(**CLIP, candidates=0), 60).candidates == 0
@@ -46,5 +46,5 @@ def test_a_crowded_worker_is_thrifty_before_any_clip_has_to_wait(bands, thrifty)
     for clip in range(6 * bands):
         load.worked(10 * clip / bands, 10 * clip / bands + 1)
     assert load.share(60) == pytest.approx(bands / 10, abs=0.05)
-    assert lightened(LiveClipTask(**CLIP), 0, 0, load.share(60)).thrifty is thrifty
+    assert bool(lightened(LiveClipTask(**CLIP), 0, 0, load.share(60)).good_enough) is thrifty
     assert load.share(120) < 0.01
