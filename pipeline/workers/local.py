@@ -10,7 +10,7 @@ from jamline.pipeline.settings import Settings
 from jamline.pipeline.tasks import Lane, Result, Task
 from jamline.pipeline.workers import child
 from jamline.pipeline.workers.process import ChildProcess, Launch
-from jamline.pipeline.workers.shedding import Load, lightened
+from jamline.pipeline.workers.shedding import lightened
 from jamline.pipeline.workers.turns import Turns
 from jamline.pipeline.workers.warming import WarmUp
 
@@ -31,19 +31,15 @@ class _Lane:
         self.process = ChildProcess(launch)
         self.turns = Turns()
         self.last_used = -math.inf
-        self._load = Load()
         self._job: asyncio.Task[Any] | None = None
 
     async def run(self, task: Task[Result], server: int) -> Result:
         clock = asyncio.get_running_loop().time
         asked = clock()
         await self.turns.take(server)
-        began = clock()
-        task = lightened(task, began - asked, self.turns.waiting, self._load.share(began))
+        task = lightened(task, clock() - asked, self.turns.waiting)
         job = asyncio.create_task(self.process.perform(task))
         self._job = job
-        if not isinstance(task, WarmUp):
-            job.add_done_callback(lambda _: self._load.worked(began, clock()))
         job.add_done_callback(self._finished)
         await asyncio.wait([job])  # a caller who gives up leaves the job to finish
         if job.cancelled():

@@ -6,7 +6,7 @@ from jamline.models.errors import UserError
 from jamline.models.steering import Engine, Steering
 from jamline.pipeline.tasks import ClipTask
 from jamline.pipeline.workers import wire
-from jamline.pipeline.workers.shedding import LiveClipTask, Load, lightened
+from jamline.pipeline.workers.shedding import LiveClipTask, lightened
 from tests.fakes import FakeWorker, tone
 
 CLIP = {"pcm": tone(1), "steering": Steering(theme="café\nlights"), "show": 1, "seed": 2**62}
@@ -29,22 +29,13 @@ def test_only_our_own_tasks_are_built(name):
 
 
 def test_a_backlog_lightens_live_clips_step_by_step_and_never_a_recordings():
-    steps = [lightened(LiveClipTask(**CLIP), 0, behind) for behind in (0, 1, 2, 3)]
+    steps = [lightened(LiveClipTask(**CLIP), 0, behind) for behind in (0, 1, 2, 3, 6)]
     assert [(task.good_enough, task.steering.engine, task.candidates) for task in steps] == [
         (None, Engine.DEFAULT, 100),
         (0.56, Engine.DEFAULT, 100),
-        (0.5, Engine.LIGHT, 100),
+        (0.56, Engine.LIGHT, 100),
+        (0.56, Engine.LIGHT, 70),
         (0, Engine.LIGHT, 70),
     ]
     assert lightened(ClipTask(**CLIP), 60, 9) == ClipTask(**CLIP)
     assert lightened(LiveClipTask(**CLIP, candidates=0), 60).candidates == 0
-
-
-@pytest.mark.parametrize(("bands", "thrifty"), [(1, False), (3, False), (8, True)])
-def test_a_crowded_worker_is_thrifty_before_any_clip_has_to_wait(bands, thrifty):
-    load = Load()
-    for clip in range(6 * bands):
-        load.worked(10 * clip / bands, 10 * clip / bands + 1)
-    assert load.share(60) == pytest.approx(bands / 10, abs=0.05)
-    assert bool(lightened(LiveClipTask(**CLIP), 0, 0, load.share(60)).good_enough) is thrifty
-    assert load.share(120) < 0.01
