@@ -58,6 +58,7 @@ def _word_stress(word: str) -> str:
     return marks.replace("2", "?")
 
 
+@lru_cache(maxsize=1024)  # a search counts each beginning many times
 def stress(text: str) -> str:
     return "".join(_word_stress(word) for word in words(text))
 

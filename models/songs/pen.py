@@ -13,7 +13,8 @@ from jamline.models.errors import UserError
 from jamline.models.genres import Genre
 from jamline.models.lyricist.prompts import LINE_END
 from jamline.models.songs import script
-from jamline.models.songs.page import Page
+from jamline.models.songs.doubling import doublings
+from jamline.models.songs.page import Page, Trial
 from jamline.models.songs.rhymes import Ending, Rhymebook
 from jamline.models.songs.schemes import answers, last_word, links, metre_partner
 from jamline.models.songs.search import Found, Search, search
@@ -23,13 +24,14 @@ from jamline.models.songs.taste import Setting, Taste
 Option = TypeVar("Option")
 
 WIDTH = 12  # lines under way at once
-_NARROW, _LONG_LINE = 8, 9  # fewer past so many syllables, since long lines take more passes
+# Fewer for a line with no part in a rhyme, which seldom goes wrong, and for a long and slow one.
+_NARROW, _LONG_LINE = 8, 9
 SYLLABLES = range(5, 17)
 LONGEST_METRE = 20
 _FORM_TEMPERATURE, _METRE_TEMPERATURE = 0.9, 0.45  # a dozen lengths share the odds thinly
 _USED_TOKEN = 1.2  # nats
 _SLACKS = (1, 1, 1, 2)  # syllables that a line's length may stray, attempt by attempt
-_FORCED = -2.8  # a rhyme that closes worse than this is sought again
+_FORCED = 0.33  # a rhyming line that the judge puts below this is sought again
 _SECOND_THOUGHTS = 20  # syllables of that a song, to hold it to its time
 
 
@@ -113,33 +115,10 @@ class Pen:
         others = [text for text in self.sung if text not in echoed]
         return Wish(Setting(count, tune, self.subject, others, self.rejected, start), ending)
 
-    def lines(self, wish: Wish, width: int, slack: int) -> list[Found]:
-        """Lines that could come next. Any may be kept, until the page is written on."""
-        page, setting = self.page, wish.setting
-        hints = script.hints(setting.syllables, wish.ending)
-        asked = page.network.encode(hints) + page.network.encode(setting.start)
-        root = page.after(asked)
-        used = prosody.content_words(" ".join(setting.others))
-        how = Search(
-            range(max(1, setting.syllables - slack), setting.syllables + slack + 1),
-            width,
-            setting.start,
-            wish.ending.words,
-            costs={page.network.encode(f" {word}")[0]: _USED_TOKEN for word in used},
-        )
-        found = search(page, root, how, self._generator)
-        if not wish.ending.needs_answer:
-            return found
-        return [
-            replace(line, closure=line.closure + self.book.ease(line.text))
-            for line in found
-            if self.book.is_answerable(line.text)
-        ]
-
     def ranked(self, wish: Wish, width: int, slack: int) -> list[Found]:
-        """Those of one search that may be sung, best first."""
+        """Lines that could come next, best first. Any may be kept, until the page is written on."""
         self.page.forget_trials()
-        return self._taste.ranked(self.lines(wish, width, slack), wish.setting)
+        return self._taste.ranked(self._lines(self._ask(wish), wish, width, slack), wish.setting)
 
     def titles(self) -> list[str]:
         """What the model might call the song, once the page has asked it."""
@@ -149,15 +128,57 @@ class Pen:
         whole.sort(key=lambda line: -line.fluency - self._rng.random())
         return [line.text.strip() for line in whole if prosody.is_known(line.text)]
 
+    def _ask(self, wish: Wish) -> Trial:
+        encode, setting = self.page.network.encode, wish.setting
+        hints = script.hints(setting.syllables, wish.ending)
+        return self.page.after(encode(hints) + encode(setting.start))
+
+    def _lines(
+        self, root: Trial, wish: Wish, width: int, slack: int, *, doubled: bool = False
+    ) -> list[Found]:
+        setting = wish.setting
+        used = prosody.content_words(" ".join(setting.others))
+        how = Search(
+            range(max(1, setting.syllables - slack), setting.syllables + slack + 1),
+            width,
+            setting.start,
+            wish.ending.words,
+            costs={self.page.network.encode(f" {word}")[0]: _USED_TOKEN for word in used},
+            doubled=doubled,
+        )
+        found = search(self.page, root, how, self._generator)
+        if not setting.start:  # words that were doubled unasked are padding
+            found = [line for line in found if bool(doublings(line.text)) == doubled]
+        if not wish.ending.needs_answer:
+            return found
+        return [
+            replace(line, ease=self.book.ease(line.text))
+            for line in found
+            if self.book.is_answerable(line.text)
+        ]
+
+    def _doubled(self, root: Trial, wish: Wish, width: int) -> Found | None:
+        """A line that sings some words twice, as often as the model would announce one."""
+        warning = self.page.network.encode(script.TWICE)
+        chance = math.exp(self.page.chance(root.odds, warning[0]))
+        if wish.setting.start or self._rng.random() >= chance:
+            return None
+        [warned] = self.page.extend([(root, warning)])
+        return self._taste.best(self._lines(warned, wish, width, 1, doubled=True), wish.setting)
+
     def _best(self, wish: Wish) -> Found:
-        width = WIDTH if wish.setting.syllables <= _LONG_LINE else _NARROW
+        is_easy = not (wish.ending.rhymes or wish.ending.needs_answer)
+        width = _NARROW if is_easy or wish.setting.syllables > _LONG_LINE else WIDTH
+        root = self._ask(wish)
+        if doubled := self._doubled(root, wish, width):
+            return doubled
         found: list[Found] = []
         for attempt, slack in enumerate(_SLACKS):
-            found += self.lines(wish, width, slack)
-            if ranked := self._taste.ranked(found, wish.setting):
-                is_forced = wish.ending.rhymes and ranked[0].closure < _FORCED
+            found += self._lines(root, wish, width, slack)
+            if best := self._taste.best(found, wish.setting):
+                is_forced = wish.ending.rhymes and best.quality < _FORCED
                 if attempt or not is_forced or self._second_thoughts <= 0:
-                    return ranked[0]
+                    return best
                 self._second_thoughts -= wish.setting.syllables
         # When nothing else can be done, a line is better than a rhyme.
         for line in self.ranked(Wish(wish.setting, Ending()), 2 * WIDTH, slack=2):

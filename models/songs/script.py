@@ -9,7 +9,8 @@
 
 The model writes the form and each line's hints as well as the lines, so a genre's metres and
 rhyme schemes are learned. A line that has to rhyme is shown the commonest words that would, and
-may take any other. With no subject in the heading, the title comes last.
+may take any other. One that doubles some words has " twice" on a row before it. With no subject in
+the heading, the title comes last.
 """
 
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from jamline.models import prosody
 from jamline.models.genres import Genre
 from jamline.models.lyricist.prompts import LINE_END, Hints
 from jamline.models.moods import Mood
+from jamline.models.songs.doubling import doublings
 from jamline.models.songs.rhymes import Ending, Rhymebook
 from jamline.models.songs.schemes import FORMS, FREE
 from jamline.models.songs.song import Kind, Section
@@ -25,6 +27,7 @@ from jamline.models.songs.song import Kind, Section
 SUBJECT = ":"
 TITLE = "title:"
 END = "end"
+TWICE = " twice" + LINE_END
 
 _RHYMES_SHOWN = 4
 
@@ -55,13 +58,22 @@ def hints(syllables: int, ending: Ending) -> str:
     return str(Hints(ending=ending.echo, syllables=syllables))
 
 
+def warning(text: str) -> str:
+    return TWICE if doublings(text) else ""
+
+
 def line(section: Section, place: int, book: Rhymebook) -> list[str]:
     text = section.lines[place].text
     ending = book.ending(section.scheme, section.texts[:place], place)
-    return [hints(prosody.syllables(text), ending), text + LINE_END]
+    return [hints(prosody.syllables(text), ending), warning(text) + text + LINE_END]
 
 
 def whole(section: Section, genre: Genre, book: Rhymebook) -> list[str]:
     """In the pieces that are tokenized one by one."""
     lines = (piece for place in range(len(section.lines)) for piece in line(section, place, book))
     return [opening(genre, section.kind), form(section.scheme) + LINE_END, *lines]
+
+
+def piece_of_line(place: int) -> int:
+    """Which of `whole`'s pieces holds a line's words."""
+    return 3 + 2 * place

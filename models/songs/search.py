@@ -15,6 +15,7 @@ from torch import Tensor
 
 from jamline.models import prosody
 from jamline.models.lyricist.judge import mean_score
+from jamline.models.songs.doubling import doublings
 from jamline.models.songs.page import Page, Trial
 
 _LONGEST = 32  # tokens
@@ -25,6 +26,7 @@ _STRAY = re.compile(r"[^\w ,'?!-]|_| '")
 _PROMISE_WEIGHT = 30.0  # for the whole of the judge's range
 _SIBLING_COST = 0.7  # for each better line from the same parent, so that they stay varied
 _LEAST_FOR_A_REPEAT = 2.0  # copying is so easy to predict that it would always win
+_DOUBLING = 8.0  # for a line that was meant to say something twice, once it has
 _RHYME_WEIGHT = 2.0  # how many times over a rhyme's own odds count
 
 
@@ -36,6 +38,7 @@ class Search:
     endings: Sequence[str] = ()  # the words that it may end on; if none, any
     temperature: float = 1.0
     costs: Mapping[int, float] = field(default_factory=dict)  # nats, by token
+    doubled: bool = False  # whether it is meant to say something twice
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,7 @@ class Found:
     fluency: float  # mean log-probability of its tokens
     closure: float  # log-probability of its rhyme, if it has one, and of ending there
     quality: float  # the judge's, from 0 to 1
+    ease: float = 0.0  # of rhyming with it, if a later line must
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,11 +104,12 @@ def _taken(page: Page, steps: Sequence[_Step], wish: Search) -> list[tuple[_Line
     taken = []
     for row, ((line, added), trial) in enumerate(pairs):
         tokens = (*line.tokens, *added)
-        least = _LEAST_FOR_A_REPEAT * (added[0] in line.tokens)
+        least = _LEAST_FOR_A_REPEAT * (added[0] in line.tokens and not wish.doubled)
         likelihood = line.likelihood + min(trial.likelihood, -least)
         cost = sum(wish.costs.get(token, 0.0) for token in tokens)
-        merit = likelihood - cost + _PROMISE_WEIGHT * promised[row]
         text = wish.start + page.network.decode(tokens)
+        merit = likelihood - cost + _PROMISE_WEIGHT * promised[row]
+        merit += _DOUBLING * (wish.doubled and doublings(text) > 0)
         taken.append((_Line(trial, text, tokens, likelihood, merit, totals[row]), finished[row]))
     return taken
 

@@ -16,15 +16,19 @@ from jamline.models.writing.wishes import tidy
 _SHORTLIST = 10
 _LEAST_CLOSURE = -6.0  # a line less likely to end there is cut off
 _STOCK = -1.55  # a line more fluent than this is only more worn
-# In nats a token, the unit of a line's fluency.
+# A step on the graders' scale is worth a fifth of `_QUALITY`.
 _QUALITY = 9.0
-_CLOSURE = 0.2
+_FLUENCY = 0.5
+_CLOSURE = 0.1
+_EASE = 0.4  # the scarcest rhymes are forced twice as often as the commonest
 _EXTRA_SYLLABLE = 0.25
 _SAME_BEAT = 0.5
 _ON_SUBJECT, _ENOUGH = 1.5, 0.4
 _USED_WORD = 0.3
 _USED_PHRASE = 0.5
 _SAME_OPENING = 0.15
+# These can be tacked on to any line and are easy to rhyme, so they would end one in every song.
+_CRUTCH, _CRUTCHES = 0.7, frozenset({"tonight", "night", "slow", "low"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,20 +57,31 @@ class Taste:
 
     def ranked(self, found: Sequence[Found], setting: Setting) -> list[Found]:
         """Those that may be sung, best first."""
+        return self._with_nearness(self._shortlist(found, setting), setting.subject)
+
+    def best(self, found: Sequence[Found], setting: Setting) -> Found | None:
+        """Reads for their subject only the lines that could win by it."""
+        lines = self._shortlist(found, setting)
+        close = [pair for pair in lines if pair[0] > lines[0][0] - _ON_SUBJECT * _ENOUGH]
+        return next(iter(self._with_nearness(close, setting.subject)), None)
+
+    def _shortlist(self, found: Sequence[Found], setting: Setting) -> list[tuple[float, Found]]:
         merits = {
             line.text: (_merit(line, setting), line)
             for line in found
             if line.closure > _LEAST_CLOSURE and self._is_sound(line.text, setting)
         }
-        best = sorted(merits.values(), key=lambda pair: -pair[0])[:_SHORTLIST]
-        if setting.subject and len(best) > 1:
-            vectors = self._embed([setting.subject, *(line.text for _, line in best)])
-            nearness = (vectors[1:] @ vectors[0]).clip(max=_ENOUGH)
-            best = [
-                (m + _ON_SUBJECT * near, line)
-                for (m, line), near in zip(best, nearness, strict=True)
+        return sorted(merits.values(), key=lambda pair: -pair[0])[:_SHORTLIST]
+
+    def _with_nearness(self, lines: Sequence[tuple[float, Found]], subject: str) -> list[Found]:
+        if subject and len(lines) > 1:
+            vectors = self._embed([subject, *(line.text for _, line in lines)])
+            nearness = (vectors[1:] @ vectors[0]).clip(0, _ENOUGH)
+            lines = [
+                (merit + _ON_SUBJECT * near, line)
+                for (merit, line), near in zip(lines, nearness, strict=True)
             ]
-        return [line for _, line in sorted(best, key=lambda pair: -pair[0])]
+        return [line for _, line in sorted(lines, key=lambda pair: -pair[0])]
 
     def _is_sound(self, text: str, setting: Setting) -> bool:
         written = text.removeprefix(setting.start)
@@ -87,11 +102,13 @@ class Taste:
 
 def _merit(line: Found, setting: Setting) -> float:
     return (
-        min(line.fluency, _STOCK)
+        _FLUENCY * min(line.fluency, _STOCK)
         + _QUALITY * line.quality
         + _CLOSURE * line.closure
+        + _EASE * line.ease
         - _EXTRA_SYLLABLE * abs(prosody.syllables(line.text) - setting.syllables)
         + _SAME_BEAT * same_beat(line.text, setting.tune)
+        - _CRUTCH * (last_word(line.text) in _CRUTCHES)
         - _staleness(line.text, setting.others)
     )
 

@@ -1,10 +1,10 @@
 """Packs short examples into rows that share one heading, so that little is padding or repeated."""
 
 import random
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 
 import torch
 from tokenizers import Tokenizer
@@ -14,6 +14,9 @@ from jamline.models.lyricist.judge import TOP_SCORE, VERDICTS
 from jamline.models.lyricist.prompts import LINE_END
 
 _PADDING, _HEADING = -1, 0
+# A piece's first token settles what is drawn rather than searched for, such as a line's length.
+_FIRST_TOKEN_WEIGHT = 3.0
+_OPEN_ROWS = 50  # that a passage may be added to
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,15 @@ class Example:
     imitate: float = 1.0  # the weight of its tokens in the language loss; below 0, it is unlearned
     scores: range | None = None  # where its score lies, if it was graded
     from_corpus: bool | None = None  # None: the judge is not asked
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Part of a passage."""
+
+    text: str
+    imitated: bool = False
+    offers: Sequence[Example] = ()  # in its place: each sees only the pieces before it
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +53,10 @@ class Batch:
 
     @property
     def visible(self) -> Tensor:
-        return visibility(self.owners)
+        """Each token sees the earlier ones of its own example, and of the heading or passage."""
+        theirs, passages = self.owners[:, None, :], (self.positions == 0).cumsum(1)
+        shared = (theirs == self.owners[:, :, None]) | (theirs == _HEADING)
+        return (shared & (passages[:, None, :] == passages[:, :, None])).tril()
 
     @property
     def pooling(self) -> Tensor:
@@ -50,14 +65,17 @@ class Batch:
         return earlier / earlier.sum(-1, keepdim=True).clamp_min(1)
 
 
-def visibility(owners: Tensor) -> Tensor:
-    """Each token sees the earlier ones of its own example, and of the heading, whose owner is 0."""
-    theirs = owners[:, None, :]
-    return ((theirs == owners[:, :, None]) | (theirs == _HEADING)).tril()
+class _Cell(NamedTuple):
+    """One token's part of a batch."""
 
-
-_Cell = tuple[int, int, int, bool, bool, int, float, list[float]]
-_UNKNOWN = [float("nan")] * VERDICTS
+    token: int
+    position: int
+    owner: int = _HEADING
+    in_text: bool = False
+    is_end: bool = False
+    target: int = 0
+    weight: float = 0.0
+    reached: Sequence[float] = (float("nan"),) * VERDICTS
 
 
 def _reached(example: Example) -> list[float]:
@@ -76,19 +94,19 @@ def _cells(example: Example, tokenizer: Tokenizer, start: int, owner: int) -> li
     tokens = hints + tokenizer.encode(example.text).ids
     targets = tokens[1:] + tokenizer.encode(LINE_END).ids
     reached = _reached(example)
-    return [
-        (
+    cells = [
+        _Cell(
             token,
             start + index,
             owner,
-            index >= len(hints),
-            index == len(tokens) - 1,
-            target,
-            example.imitate if index >= len(hints) - 1 else 0.0,
-            reached if index >= len(hints) else _UNKNOWN,
+            is_end=index == len(tokens) - 1,
+            target=target,
+            weight=example.imitate if index >= len(hints) - 1 else 0.0,
         )
         for index, (token, target) in enumerate(zip(tokens, targets, strict=True))
     ]
+    text = (cell._replace(in_text=True, reached=reached) for cell in cells[len(hints) :])
+    return [*cells[: len(hints)], *text]
 
 
 def pack(
@@ -100,10 +118,7 @@ def pack(
         by_heading[example.heading].append(example)
     filled: list[list[_Cell]] = []
     for heading, group in by_heading.items():
-        head: list[_Cell] = [
-            (token, position, _HEADING, False, False, 0, 0.0, _UNKNOWN)
-            for position, token in enumerate(tokenizer.encode(heading).ids)
-        ]
+        head = [_Cell(token, at) for at, token in enumerate(tokenizer.encode(heading).ids)]
         own: list[list[_Cell]] = []
         for owner, example in enumerate(group, 1):
             cells = _cells(example, tokenizer, len(head), owner)[: length - len(head)]
@@ -119,7 +134,7 @@ def pack(
 
 def _batches(filled: list[list[_Cell]], rows: int, length: int) -> list[Batch]:
     filled += [[]] * (-len(filled) % rows)
-    blank: _Cell = (0, 0, _PADDING, False, False, 0, 0.0, _UNKNOWN)
+    blank = _Cell(0, 0, _PADDING)
     batches = []
     for first in range(0, len(filled), rows):
         padded = [row + [blank] * (length - len(row)) for row in filled[first : first + rows]]
@@ -128,40 +143,40 @@ def _batches(filled: list[list[_Cell]], rows: int, length: int) -> list[Batch]:
     return batches
 
 
-def pack_after(
-    passages: Sequence[Sequence[str]],
-    fillers: deque[Example],
+def pack_passages(
+    passages: Sequence[Sequence[Piece]],
     tokenizer: Tokenizer,
+    rng: random.Random,
     rows: int,
     length: int,
 ) -> list[Batch]:
-    """A passage a row, imitated after its first piece, with as many fillers as fit after it.
-
-    A filler sees the passage up to its last piece, as if it were the next line.
-    """
-    filled = []
-    for pieces in passages:
-        first, *rest, last = (tokenizer.encode(piece).ids for piece in pieces)
-        shared = len(first) + sum(map(len, rest))
-        tokens = [token for piece in (first, *rest, last) for token in piece]
-        row: list[_Cell] = [
-            (
-                token,
-                at,
-                int(at >= shared),
-                False,
-                False,
-                target,
-                float(at >= len(first) - 1),
-                _UNKNOWN,
-            )
-            for at, (token, target) in enumerate(pairwise(tokens))
-        ][:length]
-        while fillers:
-            cells = _cells(fillers[0], tokenizer, shared, owner=len(row))
-            if len(row) + len(cells) > length:
-                break
-            row += cells
-            fillers.rotate(-1)
-        filled.append(row)
+    """Shuffled batches, with as many passages in a row as fit. A longer one is cut."""
+    filled: list[list[_Cell]] = []
+    for passage in rng.sample(passages, len(passages)):
+        cells = _passage_cells(passage, tokenizer)[:length]
+        roomy = [row for row in filled[-_OPEN_ROWS:] if len(row) + len(cells) <= length]
+        if roomy:
+            max(roomy, key=len).extend(cells)
+        else:
+            filled.append(cells)
+    rng.shuffle(filled)
     return _batches(filled, rows, length)
+
+
+def _passage_cells(pieces: Sequence[Piece], tokenizer: Tokenizer) -> list[_Cell]:
+    own: list[_Cell] = []
+    offers: list[tuple[int, Example]] = []
+    for piece in pieces:
+        offers += ((len(own), offer) for offer in piece.offers)
+        for index, token in enumerate(tokenizer.encode(piece.text).ids):
+            if own and piece.imitated:
+                weight = 1.0 if index else _FIRST_TOKEN_WEIGHT
+                own[-1] = own[-1]._replace(target=token, weight=weight)
+            own.append(_Cell(token, len(own)))
+    cells: list[_Cell] = []
+    done = 0
+    for owner, (start, offer) in enumerate(offers, 1):
+        cells += own[done:start] + _cells(offer, tokenizer, start, owner)
+        done = start
+    # What follows the last offer is read only if it is to be imitated.
+    return cells + own[done:-1] if pieces[-1].imitated else cells

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from jamline.models import prosody
 from jamline.models.genres import Genre
+from jamline.models.songs.doubling import doublings
 
 REPORT_GENRES = (Genre.POP, Genre.RAP, Genre.COUNTRY, Genre.ROCK, Genre.RNB)
 
@@ -26,12 +27,7 @@ def line_length(lines: Sequence[str]) -> float:
 
 def word_repetition(lines: Sequence[str]) -> float:
     """Immediate repeats of one, two or three words, over the number of words."""
-    words, repeats, at = _words(lines), 0, 0
-    while at < len(words):
-        size = next((n for n in (1, 2, 3) if words[at : at + n] == words[at + n : at + 2 * n]), 0)
-        repeats += bool(size)
-        at += size or 1
-    return repeats / len(words)
+    return doublings(" ".join(lines)) / len(_words(lines))
 
 
 def word_variation(lines: Sequence[str]) -> float:

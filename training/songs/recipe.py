@@ -6,7 +6,6 @@ from jamline.models.device import choose_device
 from jamline.models.errors import UserError
 from jamline.models.hub import LYRICIST_BASE, base_model
 from jamline.models.lyricist import engine
-from jamline.models.lyricist.network import Network
 from jamline.models.options import ModelOptions
 from jamline.models.shelf import Shelf
 from jamline.models.songs import genreator, writer
@@ -14,7 +13,6 @@ from jamline.models.writing.lexicon import Lexicon
 from jamline.training.songs import adapter
 from jamline.training.songs import gpt2 as report
 from jamline.training.songs.collection import corpus_songs, folder_songs, graded_songs
-from jamline.training.songs.judging import train_judge
 
 _FOLDER_EPOCHS = 3
 
@@ -44,7 +42,7 @@ def train_writer(
         # A band's few songs could not teach the layout as well as their voice.
         start, usual = (writer.ADAPTER, _FOLDER_EPOCHS) if folder else (engine.ADAPTER, 1)
         lexicon, epochs, rate = shelf.get(Lexicon), epochs or usual, rate or adapter.RATE
-        adapter.train_adapter(songs, lexicon, base, start, result, epochs, rate)
-        if not folder:
-            train_judge(Network(base, result, device), lexicon, graded_songs(), result)
+        # Enough grades to keep the judge in step, but not to drown a band's few songs.
+        graded = graded_songs()[-max(1, len(songs) // 4) :]
+        adapter.train_adapter(songs, graded, lexicon, base, start, result, epochs, rate)
     return result

@@ -6,9 +6,12 @@ from safetensors.torch import save
 
 from jamline.models import prosody
 from jamline.models.errors import UserError
+from jamline.models.genres import Genre
+from jamline.models.moods import Mood
 from jamline.models.options import ModelOptions
 from jamline.models.shelf import Shelf
-from jamline.models.songs import writer
+from jamline.models.songs import script, writer
+from jamline.models.songs.doubling import doublings
 from jamline.models.songs.page import Page
 from jamline.models.songs.schemes import holds
 from jamline.models.songs.song import SongLine, SongOrder
@@ -47,6 +50,17 @@ def test_five_alternatives_in_the_lines_metre_and_rhyme(shelf):
     texts = SongWriter(shelf, 1).alternatives(song, 10, 5)
     assert len({*texts} - {song.lines[9].text}) == 5
     assert all(prosody.syllables(text) == 6 and prosody.rhymes(text, "street") for text in texts)
+
+
+@pytest.mark.parametrize("luck", [0.0, 1.0])
+@torch.inference_mode()
+def test_words_are_doubled_only_when_the_model_announces_it(shelf, monkeypatch, luck):
+    pen = SongWriter(shelf, 1)._pen(Mood.EUPHORIC, [Genre.POP], [], [])
+    monkeypatch.setattr(pen._rng, "random", lambda: luck)
+    pen.page.write(script.subject("Hold On, Hold On"))
+    given = {1: SongLine(text="We are nearly there")}
+    chorus = pen.section("Chorus", Genre.POP, ["AB"], given, tunes=["Hold on to the rail for me"])
+    assert bool(doublings(chorus.texts[0])) == (luck == 0)
 
 
 @torch.inference_mode()

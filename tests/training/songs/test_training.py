@@ -1,22 +1,16 @@
 import json
-import random
-import re
 
 import numpy as np
 import pytest
 import torch
-from tokenizers import Tokenizer
 
 from jamline.models.errors import UserError
 from jamline.models.genres import Genre
-from jamline.models.hub import LYRICIST_BASE, base_model
 from jamline.models.options import ModelOptions
 from jamline.models.shelf import Shelf
 from jamline.models.songs.song import SongOrder
 from jamline.models.songs.writer import SongWriter
-from jamline.models.writing.lexicon import Lexicon
 from jamline.training.songs import evaluation, measures
-from jamline.training.songs.adapter import batches_of
 from jamline.training.songs.collection import corpus_songs, folder_songs
 from jamline.training.songs.gpt2 import train_gpt2
 from tests.pipeline.studio.fakes import LYRICS, ferry_song
@@ -61,20 +55,10 @@ def test_a_folder_of_lyrics(shelf, tmp_path):
         folder_songs(shelf, tmp_path, "folk")
 
 
-def test_a_song_is_imitated_and_graded_lines_are_only_judged(shelf):
-    base = base_model(LYRICIST_BASE, shelf.options.models_dir)
-    tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
-    [batch] = batches_of([ferry_song()], shelf.get(Lexicon), tokenizer, random.Random(0))
-    imitated = tokenizer.decode(batch.targets[batch.weights != 0].tolist())
-    assert "folk verse plain\n eight\nI waited on the harbour wall\n six\n" in imitated
-    assert re.search(r" six rhyme( \w+){4}\nAnd whistled them instead\n", imitated)
-    assert batch.ends.any() and not batch.weights[batch.in_text].any()
-
-
 @pytest.fixture
 def tiny_gpt2(tmp_path):
     """GPT-2's design with a vocabulary of bytes, trained the report's way."""
-    from tokenizers import decoders, models, pre_tokenizers
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers
     from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
 
     letters = sorted(pre_tokenizers.ByteLevel.alphabet())
