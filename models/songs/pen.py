@@ -159,12 +159,13 @@ class Pen:
 
     def _doubled(self, root: Trial, wish: Wish, width: int) -> Found | None:
         """A line that sings some words twice, as often as the model would announce one."""
-        warning = self.page.network.encode(script.TWICE)
-        chance = math.exp(self.page.chance(root.odds, warning[0]))
+        twice = self.page.network.encode(script.TWICE)
+        chance = math.exp(self.page.chance(root.odds, twice[0]))
         if wish.setting.start or self._rng.random() >= chance:
             return None
-        [warned] = self.page.extend([(root, warning)])
-        return self._taste.best(self._lines(warned, wish, width, 1, doubled=True), wish.setting)
+        [announced] = self.page.extend([(root, twice)])
+        found = self._lines(announced, wish, width, _SLACKS[0], doubled=True)
+        return self._taste.best(found, wish.setting)
 
     def _best(self, wish: Wish) -> Found:
         is_easy = not (wish.ending.rhymes or wish.ending.needs_answer)

@@ -58,14 +58,14 @@ def hints(syllables: int, ending: Ending) -> str:
     return str(Hints(ending=ending.echo, syllables=syllables))
 
 
-def warning(text: str) -> str:
+def announcement(text: str) -> str:
     return TWICE if doublings(text) else ""
 
 
 def line(section: Section, place: int, book: Rhymebook) -> list[str]:
     text = section.lines[place].text
     ending = book.ending(section.scheme, section.texts[:place], place)
-    return [hints(prosody.syllables(text), ending), warning(text) + text + LINE_END]
+    return [hints(prosody.syllables(text), ending), announcement(text) + text + LINE_END]
 
 
 def whole(section: Section, genre: Genre, book: Rhymebook) -> list[str]:

@@ -52,7 +52,7 @@ def judged(song: GradedSong, book: Rhymebook) -> Iterator[list[Piece]]:
 
 def _offers(scores: Mapping[str, int]) -> Sequence[Example]:
     return [
-        Example("", script.warning(text), text, _IMITATION[score], range(score, score + 1))
+        Example("", script.announcement(text), text, _IMITATION[score], range(score, score + 1))
         for text, score in scores.items()
     ]
 
